@@ -169,7 +169,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::ui::plain;
+    use crate::plain;
 
     #[test]
     fn a_turn_reads_from_top_to_bottom() {

@@ -73,7 +73,7 @@ impl Table {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ui::plain;
+    use crate::plain;
 
     #[test]
     fn the_widest_column_wraps_and_an_empty_one_takes_no_room() {

@@ -207,7 +207,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::ui::plain;
+    use crate::plain;
 
     #[test]
     fn wraps_at_spaces_and_between_wide_characters() {
@@ -230,7 +230,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::ui::seeded())]
+        #![proptest_config(crate::seeded())]
 
         #[test]
         fn rows_fit_and_lose_nothing(text in "[ab 語。\u{301}👍]{0,60}", width in 2..20_usize) {

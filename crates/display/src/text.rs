@@ -78,7 +78,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::ui::seeded())]
+        #![proptest_config(crate::seeded())]
 
         #[test]
         fn no_control_survives(text in HOSTILE) {

@@ -254,8 +254,8 @@ mod tests {
     use proptest::sample::select;
 
     use super::*;
-    use crate::ui::line::paint;
-    use crate::ui::plain;
+    use crate::line::paint;
+    use crate::plain;
 
     #[test]
     fn blocks_keep_their_shape_at_forty_columns() {
@@ -321,7 +321,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::ui::seeded())]
+        #![proptest_config(crate::seeded())]
 
         #[test]
         fn any_chunking_renders_the_same(pieces in documents(), step in 1..9_usize) {

@@ -119,7 +119,7 @@ fn mark() -> Line {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ui::plain;
+    use crate::plain;
 
     #[test]
     fn an_approval_shows_the_whole_command() {

@@ -116,7 +116,7 @@ fn omitted(number: usize, noun: &str) -> Option<Line> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ui::plain;
+    use crate::plain;
 
     fn shell(input: &str, status: ToolStatus, exit_code: Option<i32>, output: &str) -> String {
         let (call, name, input) = ("1".into(), "Bash".into(), input.into());
