@@ -22,11 +22,38 @@ pub fn secret_length(assignment: &str, rest: &str) -> Option<usize> {
     let start = value(&rest[..rest.floor_char_boundary(JUDGED_BYTES)], is_quoted);
     let is_password = assignment.to_ascii_lowercase().contains("pass");
     let is_setting = !assignment.contains(char::is_lowercase);
-    let is_secret = start.contains(|character: char| character.is_ascii_digit())
-        && !is_reference(start)
-        && (is_password || !is_number(start))
-        && (is_quoted || !is_expression(start, is_setting));
+    let is_plausible = if start.contains(|character: char| character.is_ascii_digit()) {
+        is_password || !is_number(start)
+    } else {
+        is_plain_password(assignment, start, &rest[start.len()..])
+    };
+    let is_secret =
+        is_plausible && !is_reference(start) && (is_quoted || !is_expression(start, is_setting));
     is_secret.then(|| value(rest, is_quoted).len())
+}
+
+/// With no digit, a password is spelled like a variable, a type or a label. Only its place tells.
+fn is_plain_password(assignment: &str, value: &str, after: &str) -> bool {
+    let has = |text: &str, words: &[&str]| words.iter().any(|it| text.to_lowercase().contains(it));
+    let is_setting = !assignment.contains(char::is_lowercase);
+    let is_tight =
+        assignment.trim_end_matches(['\'', '"']).ends_with('=') && !assignment.contains(' ');
+    // In code, a bare value has a comma or a bracket after it.
+    let stands_alone = if assignment.ends_with(['\'', '"']) {
+        after.starts_with(['\'', '"', '\\'])
+    } else if is_tight {
+        after.chars().next().is_none_or(char::is_whitespace)
+            || after.strip_prefix([';', '&']).is_some_and(starts_with_field)
+    } else {
+        is_setting && assignment.contains(':') && after.lines().next().is_none_or(str::is_empty)
+    };
+    let is_meant = if is_setting && is_tight {
+        has(assignment, &["pass", "secret"])
+    } else {
+        // Names and labels say what they stand for.
+        has(assignment, &["passw", "passphrase"]) && !has(value, &["pass", "secret", "str"])
+    };
+    stands_alone && is_meant && value.contains(char::is_lowercase)
 }
 
 /// Whether `value` only says where the secret is: a variable, a placeholder, a path or an address.
