@@ -5,11 +5,36 @@ use loompad_store::{Result, Statement, Store, Voice};
 
 use super::quote::{defuse_paste, inline, quote};
 
-/// Stands where sentences were left out.
+/// Stands between sentences where others were left out.
 pub const GAP: &str = "… ";
 
-/// The end of the last line, and a blank one.
-const ENDING: &str = "\n\n";
+/// How a message is set off from the others.
+#[derive(Clone, Copy)]
+pub enum Layout {
+    /// With a heading above and a blank line below.
+    Spacious,
+    /// With only its id before it. Among single sentences, headings would take a third of the room.
+    Dense,
+}
+
+impl Layout {
+    /// What a message costs before any of its statements.
+    pub fn overhead(self, statement: &Statement, is_partial: bool) -> usize {
+        let digits = statement.entry.source.0.max(1).ilog10() as usize + 1;
+        "[#".len()
+            + digits
+            + self.marks(statement.voice, is_partial).map(str::len).iter().sum::<usize>()
+    }
+
+    /// The three marks between a message's id and its text, and the one after the text.
+    fn marks(self, voice: Voice, is_partial: bool) -> [&'static str; 4] {
+        let if_partial = |mark| if is_partial { mark } else { "" };
+        match (self, voice) {
+            (Self::Dense, Voice::Message) => ["", if_partial("…"), "] ", "\n"],
+            _ => [label(voice), if_partial(", in part"), "]\n", "\n\n"],
+        }
+    }
+}
 
 /// A statement, and how much of it is shown.
 pub struct Shown {
@@ -72,14 +97,8 @@ pub fn defused(kind: EntryKind, text: String) -> String {
     if kind.is_pasted() { defuse_paste(&text) } else { text }
 }
 
-/// What a message costs before any of its statements.
-pub fn overhead(statement: &Statement) -> usize {
-    let digits = statement.entry.source.0.max(1).ilog10() as usize + 1;
-    "[# ]\n".len() + digits + label(statement.voice).len() + ENDING.len()
-}
-
 /// Some statements of one event, in order. What they answer is left off if `is_shown` anyway.
-pub fn render(message: &[Shown], is_shown: impl Fn(EventId) -> bool) -> String {
+pub fn render(message: &[Shown], layout: Layout, is_shown: impl Fn(EventId) -> bool) -> String {
     let Some(Statement { entry, voice, count, .. }) = message.first().map(|first| &first.statement)
     else {
         return String::new();
@@ -88,18 +107,19 @@ pub fn render(message: &[Shown], is_shown: impl Fn(EventId) -> bool) -> String {
         shown.statement.entry.about.as_ref().is_some_and(|about| !is_shown(about.event))
     };
     let mut text: String = message.iter().filter(is_wanted).map(|shown| &*shown.about).collect();
-    text.extend(["[#", &entry.source.to_string(), " ", label(*voice), "]\n"]);
-    let mut next = 0;
+    let is_partial = message.len() < *count as usize;
+    let [label, extent, closing, ending] = layout.marks(*voice, is_partial);
+    text.extend(["[#", &entry.source.to_string(), label, extent, closing]);
+    let mut next = message[0].statement.number;
     for shown in message {
         let gap = if shown.statement.number > next { GAP } else { "" };
         text.extend([gap, &shown.note(), shown.text()]);
         next = shown.statement.number + 1;
     }
-    if next < *count {
+    if is_partial {
         text.truncate(text.trim_end().len());
-        text += " …";
     }
-    text + ENDING
+    text + ending
 }
 
 /// One event, read alone: without the later one that says which of its words were taken back.
@@ -111,7 +131,7 @@ pub fn render_whole(store: &Store, statements: Vec<Statement>) -> Result<String>
         mark_if_retired(&mut shown.statement.entry);
         message.push(shown);
     }
-    Ok(render(&message, |_| false))
+    Ok(render(&message, Layout::Spacious, |_| false))
 }
 
 fn mark_if_retired(LedgerEntry { text, retired, .. }: &mut LedgerEntry) {
@@ -123,12 +143,12 @@ fn mark_if_retired(LedgerEntry { text, retired, .. }: &mut LedgerEntry) {
 
 fn label(voice: Voice) -> &'static str {
     match voice {
-        Voice::Message => "user",
-        Voice::Command => "user, a command that was already run",
-        Voice::Answer => "user, answering that",
-        Voice::Refusal => "user, refusing that",
-        Voice::Withdrawal => "user, taking that back",
-        Voice::Rewording => "user, replacing that",
+        Voice::Message => " user",
+        Voice::Command => " user, a command that was already run",
+        Voice::Answer => " user, answering that",
+        Voice::Refusal => " user, refusing that",
+        Voice::Withdrawal => " user, taking that back",
+        Voice::Rewording => " user, replacing that",
     }
 }
 

@@ -9,7 +9,10 @@ use loompad_store::{Coverage, Pick, Result, Statement, Store, Strand, digest};
 use super::frame::Block;
 use super::quote::defuse_paste;
 use super::room::Room;
-use super::said::{self, GAP, Shown};
+use super::said::{self, GAP, Layout, Shown};
+
+/// While words are being dropped, all else gets no more than one part in so many of the packet.
+const WORK_SHARE: usize = 6;
 
 /// One part in so many of a condensed packet's words goes to the newest, whatever they weigh.
 const NEWEST_SHARE: usize = 16;
@@ -28,6 +31,7 @@ pub struct Words<'a> {
     messages: BTreeMap<EventId, Message>,
     excerpts: Vec<Excerpt>,
     bytes: usize,
+    layout: Layout,
     /// The session lacks words that are not here.
     pub is_condensed: bool,
 }
@@ -55,6 +59,7 @@ impl<'a> Words<'a> {
             messages: BTreeMap::new(),
             excerpts: Vec::new(),
             bytes: 0,
+            layout: Layout::Spacious,
             is_condensed: false,
         }
     }
@@ -75,18 +80,21 @@ impl<'a> Words<'a> {
     ) -> Result<usize> {
         let (mut read, mut positions, mut bytes) = (Vec::new(), HashSet::new(), 0);
         let pick = if reserve.is_some() { Pick::Weightiest } else { Pick::Oldest };
+        // Condensed words are set closer, so more of them fit.
+        let enough = most + most / 4;
         visit(self.store, self.request, coverage, pick, |shown| {
             let is_first = positions.insert(shown.statement.position);
-            bytes += shown.bytes() + if is_first { said::overhead(&shown.statement) } else { 0 };
-            read.extend((bytes <= most).then_some(shown));
+            bytes += shown.bytes()
+                + if is_first { self.layout.overhead(&shown.statement, false) } else { 0 };
+            read.extend((bytes <= enough).then_some(shown));
             // Without consent, the rest is read only to say how much room it would need.
-            bytes <= most || reserve.is_none()
+            bytes <= enough || reserve.is_none()
         })?;
         if bytes <= most {
             read.into_iter().for_each(|shown| self.insert(shown, true));
             self.bytes = bytes;
         } else if let Some(reserve) = reserve {
-            self.condense(coverage, read, Room::new(most - reserve.min(most / 3)))?;
+            self.condense(coverage, read, Room::new(most - reserve.min(most / WORK_SHARE)))?;
         }
         Ok(bytes)
     }
@@ -182,7 +190,7 @@ impl<'a> Words<'a> {
     pub fn render(&self, is_shown: impl Fn(EventId) -> bool) -> Vec<Block> {
         let blocks = self.messages.iter().map(|(&position, Message { shown, is_missed })| Block {
             position,
-            text: said::render(shown, &is_shown),
+            text: said::render(shown, self.layout, &is_shown),
             is_missed: *is_missed,
         });
         blocks.collect()
@@ -199,11 +207,12 @@ impl<'a> Words<'a> {
         weightiest: Vec<Shown>,
         mut room: Room,
     ) -> Result<()> {
+        self.layout = Layout::Dense;
         let all = room.left();
         let (mut newest, mut last, mut bytes) = (Vec::new(), None, 0);
         visit(self.store, self.request, coverage, Pick::Newest, |shown| {
             let is_last = *last.get_or_insert(shown.statement.position) == shown.statement.position;
-            bytes += shown.bytes() + said::overhead(&shown.statement);
+            bytes += shown.bytes() + self.layout.overhead(&shown.statement, false);
             let fits = bytes <= all / if is_last { LAST_SHARE } else { NEWEST_SHARE };
             newest.extend(fits.then_some(shown));
             fits
@@ -227,10 +236,10 @@ impl<'a> Words<'a> {
         if self.has(statement) {
             return true;
         }
-        let gap = if statement.count > 1 { GAP.len() } else { 0 };
         let is_first = statement.position.is_some_and(|at| !self.messages.contains_key(&at));
-        let overhead = if is_first { said::overhead(statement) + gap } else { 0 };
-        let fits = room.spend(overhead + gap + shown.bytes());
+        let overhead =
+            if is_first { self.layout.overhead(statement, statement.count > 1) } else { GAP.len() };
+        let fits = room.spend(overhead + shown.bytes());
         if fits {
             self.insert(shown, is_missed);
         }

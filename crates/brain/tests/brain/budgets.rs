@@ -113,7 +113,7 @@ fn condensing_keeps_what_lasts_in_its_order_and_its_own_words() {
         &packet,
         &["> 2. A bucket", "the second one", "add a CDN", "files are private"],
     );
-    assert_in_order(&packet, &["page 99 looks wrong", "were condensed", "> from #", "button"]);
+    assert_in_order(&packet, &["were condensed", "page 99 looks wrong", "> from #", "button"]);
     assert_eq!(packet.receipt.disposition(refusal), Disposition::Exact);
     assert_eq!(packet.receipt.disposition(errand), Disposition::LeftOut);
     assert_in_order(&chat.packet("Is the footer still blank?"), &["the footer is blank now"]);

@@ -115,8 +115,8 @@ proptest! {
 
         let mut left_out = 0;
         for (id, sentences) in &said {
-            let heading = format!("\n[#{id} user]\n");
-            let block = packet.text.split_once(&heading).map(|(_, rest)| rest.split("\n[#").next().unwrap());
+            let starts = [" user]", "]", "…]"].map(|end| format!("{id}{end}"));
+            let block = packet.text.split("\n[#").find(|block| starts.iter().any(|it| block.starts_with(it)));
             let is_whole = block.is_some_and(|block| sentences.iter().all(|it| block.contains(it)));
             match packet.receipt.disposition(*id) {
                 Disposition::Exact => prop_assert!(is_whole),

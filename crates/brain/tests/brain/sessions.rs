@@ -34,8 +34,8 @@ fn a_returning_session_gets_what_two_others_did_with_pins_and_rules() {
     Be brief.
 
     ## From earlier in the chat
-    [#3 user]
-    … Never use tabs.
+    [#3 user, in part]
+    Never use tabs.
 
     ## Conversation
     [#11 user]
