@@ -32,6 +32,32 @@ pub struct Hit {
     pub snippet: String,
     /// The matching parts of `snippet`, in order. They never overlap.
     pub highlights: Vec<Span>,
+    /// Why these words of the user do not hold, or not all of them.
+    pub lapse: Option<Lapse>,
+}
+
+/// Why words that are in the log are not in force.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Lapse {
+    /// The message waits in the queue, or was cancelled there.
+    Unsent,
+    /// All its sentences were retired or corrected in the ledger.
+    Retired,
+    /// Some of them were.
+    PartlyRetired,
+    Unpinned,
+}
+
+impl Lapse {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Unsent => "not sent",
+            Self::Retired => "retired",
+            Self::PartlyRetired => "partly retired",
+            Self::Unpinned => "unpinned",
+        }
+    }
 }
 
 /// Whose text a hit is.

@@ -3,7 +3,7 @@
 mod query;
 mod rank;
 
-use loompad_protocol::{Hit, SearchQuery, Span};
+use loompad_protocol::{Body, Event, Hit, HitKind, Lapse, SearchQuery, Span};
 use loompad_store::{Result, Shelf, Store};
 
 pub(crate) use self::query::Query;
@@ -26,10 +26,10 @@ pub fn search(store: &Store, wanted: &SearchQuery) -> Result<Vec<Hit>> {
     let query = Query::parse(&wanted.text);
     let found =
         Ranking::new(store, &query, wanted.chat)?.read(&Shelf::ALL, limit + SPARE, &wanted.text)?;
-    Ok(found.into_iter().take(limit).map(|found| hit(found, &query)).collect())
+    found.into_iter().take(limit).map(|found| hit(store, found, &query)).collect()
 }
 
-fn hit(found: Found, query: &Query) -> Hit {
+fn hit(store: &Store, found: Found, query: &Query) -> Result<Hit> {
     let snippet = snippet(&found.passage, found.focus.start);
     let mut highlights: Vec<Span> = Vec::new();
     for span in query.matches(&snippet).into_iter().map(|found| Span::from(found.range)) {
@@ -40,7 +40,33 @@ fn hit(found: Found, query: &Query) -> Hit {
     }
     let Found { event, kind, .. } = found;
     let chat = event.chat.unwrap_or_default();
-    Hit { id: event.id, ts: event.ts, chat, agent: event.agent, kind, snippet, highlights }
+    let lapse = if kind == HitKind::User { lapse(store, &event)? } else { None };
+    Ok(Hit {
+        id: event.id,
+        ts: event.ts,
+        chat,
+        agent: event.agent,
+        kind,
+        snippet,
+        highlights,
+        lapse,
+    })
+}
+
+fn lapse(store: &Store, words: &Event) -> Result<Option<Lapse>> {
+    if let Body::Pinned { .. } = words.body {
+        let pins = store.pins(words.chat.unwrap_or_default())?;
+        return Ok(pins.iter().all(|pin| pin.id != words.id).then_some(Lapse::Unpinned));
+    }
+    if store.is_withheld(words.id)? {
+        return Ok(Some(Lapse::Unsent));
+    }
+    let statements = store.statements(words.id)?;
+    Ok(match statements.iter().filter(|statement| statement.entry.retired.is_some()).count() {
+        0 => None,
+        retired if retired == statements.len() => Some(Lapse::Retired),
+        _ => Some(Lapse::PartlyRetired),
+    })
 }
 
 fn snippet(passage: &str, focus: usize) -> String {

@@ -1,7 +1,7 @@
 use insta::assert_snapshot;
 use loompad_brain::{check_edit, describe, describe_pins, ledger, search};
 use loompad_protocol::{
-    Body, Code, EntryId, EntryKind, LedgerAction, LedgerEntry, SearchQuery, Span,
+    Body, Code, EntryId, EntryKind, Lapse, LedgerAction, LedgerEntry, Role, SearchQuery, Span,
 };
 
 use crate::chat::{TestChat, assert_in_order, assert_lacks, body};
@@ -132,6 +132,33 @@ fn look_ups_see_the_edits() {
         describe(&chat.store, &chat.store.event(message).unwrap().unwrap()).unwrap(),
         "[#2 user]\nThe logo is green. [retired by #4, no longer in force: Always use port 80.] Be brief.\n\n"
     );
+}
+
+#[test]
+fn a_hit_says_when_its_words_no_longer_hold() {
+    let chat = TestChat::new();
+    for text in ["Apples are red.", "Pears are green.", "Plums are blue. Figs are brown."] {
+        chat.user(text);
+    }
+    edit(&chat, "Pears are green.", LedgerAction::Retire);
+    edit(&chat, "Plums are blue.", LedgerAction::Correct { text: "Dates are sweet.".into() });
+    chat.queue(Body::said(Role::User, "Limes are sour."));
+    chat.add(Body::Pinned { text: "Melons are big.".into() });
+    let pin = chat.add(Body::Pinned { text: "Grapes are small.".into() });
+    chat.add(Body::Unpinned { pin });
+
+    for (text, lapse) in [
+        ("apples", None),
+        ("pears", Some(Lapse::Retired)),
+        ("plums", Some(Lapse::PartlyRetired)),
+        ("dates", None),
+        ("limes", Some(Lapse::Unsent)),
+        ("melons", None),
+        ("grapes", Some(Lapse::Unpinned)),
+    ] {
+        let query = SearchQuery { text: text.into(), ..SearchQuery::default() };
+        assert_eq!(search(&chat.store, &query).unwrap()[0].lapse, lapse, "{text}");
+    }
 }
 
 #[test]

@@ -51,8 +51,11 @@ fn author(hit: &Hit) -> &str {
     }
 }
 
-fn snippet(Hit { snippet, highlights, .. }: &Hit) -> Line {
+fn snippet(Hit { snippet, highlights, lapse, .. }: &Hit) -> Line {
     let (mut line, mut shown) = (Line::default(), 0);
+    if let Some(lapse) = lapse {
+        line.push(DIM, format!("({}) ", lapse.as_str()));
+    }
     for range in highlights.iter().map(|span| span.range()) {
         line.push(PLAIN, &snippet[shown..range.start]);
         shown = range.end;

@@ -72,6 +72,7 @@ fn the_user_can_pin_retire_and_correct_what_the_ledger_holds() {
     assert!(
         entry("Never round the heights.").retired.is_some() && entry("Rename the folder.").pinned
     );
+    assert_has(&loom.ok(&["search", "metres"]), "(partly retired) Always use metres.");
     loom.ok(&["chat", "fork"]);
     assert!(entry("Always use metres.").retired.is_some());
     assert_eq!(loom.run(&["ledger", "pin", "1:0-5"]).code, Some(1));

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use loompad_brain::{describe, describe_pins};
 use loompad_protocol::{
-    Body, ChatId, Code, Diff, Event, EventId, Finding, Lookup, Problem, SearchQuery,
+    Body, ChatId, Code, Diff, Event, EventId, Finding, Lapse, Lookup, Problem, SearchQuery,
 };
 use loompad_store::mask_secrets;
 use tokio::sync::oneshot;
@@ -102,10 +102,12 @@ impl ProjectActor {
     fn list_hits(&self, chat: ChatId, text: String, limit: Option<usize>) -> Result<String> {
         let mut list = String::new();
         for hit in self.search(&SearchQuery { text, chat: Some(chat), limit })? {
-            if self.store().is_withheld(hit.id)? {
-                continue;
-            }
-            list += &format!("[#{} {}]\n> {}\n", hit.id, hit.kind.as_str(), hit.snippet);
+            let lapse = match hit.lapse {
+                Some(Lapse::Unsent) => continue,
+                Some(lapse) => format!(", {}", lapse.as_str()),
+                None => String::new(),
+            };
+            list += &format!("[#{} {}{lapse}]\n> {}\n", hit.id, hit.kind.as_str(), hit.snippet);
         }
         Ok(list)
     }
