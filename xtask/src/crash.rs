@@ -15,12 +15,21 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, program: &Path) -> ExitCode {
-    let Tally { daemon_kills, agent_kills, acknowledged, completed, doubts, faults } =
-        chaos::run(&Loom::new(program), args.seed, args.kills);
+    let Tally {
+        daemon_kills,
+        agent_kills,
+        acknowledged,
+        completed,
+        doubts,
+        fallbacks,
+        stray_results,
+        faults,
+    } = chaos::run(&Loom::new(program), args.seed, args.kills);
     println!("{daemon_kills} kills of the daemon and {agent_kills} of an agent");
     println!(
         "{acknowledged} messages acknowledged, {completed} completed, {doubts} put to the user"
     );
+    println!("{fallbacks} fallbacks at a limit, {stray_results} late or duplicate results");
     println!("{faults:#?}");
     if faults == Faults::default() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -1,16 +1,19 @@
-//! A seeded storm of sends, handoffs, interrupts, late events and `kill -9`s, and its audit.
+//! A seeded storm of sends, handoffs, interrupts, usage limits, late and duplicate events and
+//! `kill -9`s, and its audit.
 //!
 //! Two scripted agents work in two chats of one tree. What really ran, and when, is read from files
 //! that their commands write, not from Loom's own account.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::{self, File};
 use std::process::Child;
 use std::thread;
 use std::time::Duration;
 
 use fastrand::Rng;
-use loompad_protocol::{Acknowledgement, Blocker, Body, ChatId, Event, Outcome};
+use loompad_protocol::{
+    Acknowledgement, Blocker, Body, ChatId, Code, Event, EventId, Outcome, Reason,
+};
 use rusqlite::{Connection, OpenFlags};
 
 use crate::{Loom, misbehaving_agent, wait_until};
@@ -40,17 +43,22 @@ pub struct Tally {
     pub completed: usize,
     /// How often Loom had to ask whether to send a message again.
     pub doubts: u32,
+    pub fallbacks: usize,
+    /// The tool results that came after their turn, or twice.
+    pub stray_results: usize,
     pub faults: Faults,
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Faults {
-    /// It is not in the log, never had a run, or completed without running.
+    /// It is not in the log, never had a run, completed without running, or was left at a limit.
     pub lost: Vec<u32>,
     pub run_twice: Vec<u32>,
     pub out_of_order: Vec<u32>,
     /// It ran while a command of another agent or chat was alive.
     pub beside_another_writer: Vec<u32>,
+    /// The tool results that were logged twice, or in another run than their call.
+    pub misplaced: Vec<EventId>,
     /// The seats whose commands outlived the daemon.
     pub orphans: Vec<String>,
     /// What SQLite's integrity check found, after any kill.
@@ -71,6 +79,10 @@ struct Storm<'a> {
     loom: &'a Loom,
     random: Rng,
     sent: u32,
+    /// The last message that is known to have ended.
+    drained: u32,
+    /// The messages that an interrupt may have met.
+    interrupted: HashSet<u32>,
     acknowledged: BTreeMap<u32, Acknowledgement>,
     tally: Tally,
 }
@@ -84,14 +96,14 @@ impl<'a> Storm<'a> {
         }
         for name in AGENTS {
             let start = format!(
-                "echo $$ > ../{name}.pid; exec '{}' --record '{root}/records'",
+                "echo $$ > ../{name}.pid; export AGENT={name} IS_{name}=1; exec '{}' --record '{root}/records'",
                 agent.display()
             );
             loom.ok(&["agent", "add", name, "--kind", "acp", "--", "sh", "-c", &start]);
             loom.ok(&["chat", "new"]);
         }
-        let (acknowledged, tally) = Default::default();
-        Self { loom, random: Rng::with_seed(seed), sent: 0, acknowledged, tally }
+        let (sent, drained, interrupted, acknowledged, tally) = Default::default();
+        Self { loom, random: Rng::with_seed(seed), sent, drained, interrupted, acknowledged, tally }
     }
 
     fn step(&mut self) {
@@ -102,7 +114,10 @@ impl<'a> Storm<'a> {
                 self.finish_sending(send);
             }
             4 => _ = self.loom.ok(&["--chat", &chat, "handoff", agent]),
-            5 => _ = self.loom.ok(&["--chat", &chat, "interrupt"]),
+            5 => {
+                self.interrupted.extend(self.drained + 1..=self.sent);
+                self.loom.ok(&["--chat", &chat, "interrupt"]);
+            }
             6 => self.drain(),
             7..=8 => {
                 let send = self.start_sending(&chat, agent);
@@ -134,10 +149,20 @@ impl<'a> Storm<'a> {
         self.sent += 1;
         let seconds = self.random.f32() * 0.03;
         let extra = ["say done", "late-result", "twice", "chunks 200"][self.random.usize(..4)];
-        let script = format!("shell work {agent}{chat} {} {seconds}\n{extra}", self.sent);
+        let limit = if self.random.u8(..4) == 0 { format!("IS_{agent}") } else { "NEVER".into() };
+        let number = self.sent;
+        let script = format!(
+            "shell : {number}\nlimit-if {limit}\nshell work ${{AGENT}}{chat} {number} {seconds}\n{extra}"
+        );
         let timing = [&[][..], &[], &[], &["--interrupt"], &["--steer"]][self.random.usize(..5)];
+        if timing == ["--interrupt"] {
+            self.interrupted.extend(self.drained + 1..number);
+        }
         let send = ["--chat", chat, "send", "--detach", "--json", "-a", agent, &script];
-        self.loom.cli(&[&send, timing].concat()).spawn().expect("loom should start")
+        self.loom
+            .cli(&[&send, timing, &["--fallback", "a,b"]].concat())
+            .spawn()
+            .expect("loom should start")
     }
 
     fn finish_sending(&mut self, send: Child) {
@@ -151,10 +176,11 @@ impl<'a> Storm<'a> {
         wait_until("the queue is empty", || {
             let activity = self.loom.activity();
             for queued in &activity.queued {
-                if matches!(&queued.blocker, Some(Blocker::User { request, .. }) if *request == queued.request)
+                if let Some(Blocker::User { request, reason }) = &queued.blocker
+                    && *request == queued.request
                 {
-                    self.tally.doubts += 1;
-                    let number = queued.excerpt.split(' ').nth(3).and_then(|it| it.parse().ok());
+                    self.tally.doubts += u32::from(*reason == Reason::Doubt);
+                    let number = queued.excerpt.split(' ').nth(2).and_then(|it| it.parse().ok());
                     if self.numbers("ran").contains(&number.expect("it is one of ours")) {
                         self.loom.ok(&["queue", "cancel", queued.request.as_str()]);
                     } else {
@@ -164,6 +190,7 @@ impl<'a> Storm<'a> {
             }
             activity.running.is_empty() && activity.queued.is_empty()
         });
+        self.drained = self.sent;
     }
 
     fn check_database(&mut self) {
@@ -182,14 +209,23 @@ impl<'a> Storm<'a> {
     }
 
     fn audit(mut self) -> Tally {
-        let (mut messages, mut outcomes) = (HashMap::new(), HashMap::new());
+        let (mut last_requests, mut endings) = (HashMap::new(), HashMap::new());
+        let mut open_calls = HashSet::new();
         for event in self.loom.json::<Event>(&["log", "--all-chats"]) {
             match event.body {
                 Body::RequestQueued { request, message, .. } => {
-                    messages.insert(request, message);
+                    last_requests.insert(message, request);
                 }
-                Body::RunEnded { request, outcome, .. } => {
-                    outcomes.insert(messages[&request], outcome);
+                Body::RunEnded { request, outcome, error, .. } => {
+                    endings.insert(request, (outcome, error.map(|problem| problem.code)));
+                }
+                Body::RequestMoved { .. } => self.tally.fallbacks += 1,
+                Body::ToolCall(call) => _ = open_calls.insert((event.run, call.call)),
+                Body::ToolResult(result) => {
+                    self.tally.stray_results += usize::from(result.call.input.starts_with("echo"));
+                    if !open_calls.remove(&(event.run, result.call.call)) {
+                        self.tally.faults.misplaced.push(event.id);
+                    }
                 }
                 _ => {}
             }
@@ -200,9 +236,12 @@ impl<'a> Storm<'a> {
         let times = |number: u32| ran.iter().filter(|&&other| other == number).count();
         faults.run_twice = (1..=self.sent).filter(|&number| times(number) > 1).collect();
         for (&number, acknowledgement) in &self.acknowledged {
-            match outcomes.get(&acknowledgement.message) {
-                Some(Outcome::Completed) if times(number) > 0 => self.tally.completed += 1,
-                Some(Outcome::Completed) | None => faults.lost.push(number),
+            match last_requests.get(&acknowledgement.message).and_then(|it| endings.get(it)) {
+                Some((Outcome::Completed, _)) if times(number) > 0 => self.tally.completed += 1,
+                Some((_, Some(Code::Limited))) if self.interrupted.contains(&number) => {}
+                Some((Outcome::Completed, _) | (_, Some(Code::Limited))) | None => {
+                    faults.lost.push(number);
+                }
                 Some(_) => {}
             }
         }

@@ -32,6 +32,7 @@ const NAME: &str = "misbehaving-agent";
 /// | `late-result` | begins `echo late`, and sends its result right after the turn has ended |
 /// | `self-start` | begins `echo unasked` right after the turn has ended |
 /// | `limit SECONDS` | fails the prompt with a usage limit that resets after that time |
+/// | `limit-if VARIABLE` | does as `limit 3600` if that is in its environment |
 /// | `overloaded` | fails the prompt with an overload |
 /// | `fail CODE` | fails the prompt with that error code |
 ///
@@ -43,6 +44,7 @@ const NAME: &str = "misbehaving-agent";
 /// | `--limited` | fails every prompt as `limit 3600` does |
 /// | `--record FOLDER` | first appends each prompt's blocks, as a line of JSON, to `FOLDER/SESSION.jsonl`, and replays them on loading |
 /// | `--slow-to-record GATE` | does nothing with a prompt until the file `GATE` exists, and meanwhile keeps a file `GATE.waiting` |
+/// | `--slow-to-exit GATE` | waits in the same way after SIGTERM |
 ///
 /// Cargo builds a package's programs only for that package's own tests, so the first call runs
 /// `cargo build`.

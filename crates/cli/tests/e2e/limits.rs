@@ -79,6 +79,23 @@ fn an_ordinary_failure_or_an_interrupt_never_falls_back() {
     assert!(loom.events().iter().all(|event| event.agent != Some("b".into())));
 }
 
+/// An agent that starts work by itself is ended, and the end of its turn is held until it is gone.
+#[test]
+fn an_interrupt_that_crosses_a_limit_wins_over_the_fallback() {
+    let loom = scripted(&["b", "c"]);
+    loom.add_scripted("a", &["--slow-to-exit", "../gate"]);
+    loom.detach(&["-a", "a", "--fallback", "b", "self-start\nlimit 3600"]);
+    wait_for_file(&loom, "../gate.waiting");
+
+    let instead = loom.detach(&["-a", "c", "--interrupt", "say instead"]);
+    loom.write("../gate", "");
+
+    let moves_or_answers = |body: &Body| {
+        matches!(body, Body::RequestMoved { .. } | Body::Message { role: Role::Assistant, .. })
+    };
+    assert_eq!(loom.wait_for(&instead, moves_or_answers).agent, Some("c".into()));
+}
+
 #[test]
 fn a_fallback_never_widens_an_agent_that_is_kept_read_only() {
     let loom = loom();

@@ -1,7 +1,7 @@
 //! Sending while an agent is busy, and an agent's own commands.
 
 use loompad_protocol::{Blocker, Body, Outcome, Queued, Role};
-use loompad_testkit::{Agent, Gate, Reply, wait_until};
+use loompad_testkit::{Agent, Gate, Reply, misbehaving_agent, wait_until};
 
 use crate::support::*;
 
@@ -115,6 +115,22 @@ fn a_steer_that_the_agent_cannot_take_waits_and_says_so() {
     let steer = loom.finish(steer);
     assert_has(&steer.err, "this agent takes no message in mid-turn");
     assert_eq!(steer.ok(), "later\n");
+}
+
+/// An agent that starts work by itself is ended, and the end of its turn is held until it is gone.
+#[test]
+fn a_steer_that_crosses_the_end_of_its_turn_gets_a_turn_of_its_own() {
+    let (loom, agent) = (loom(), misbehaving_agent());
+    let add = ["agent", "add", "a", "--kind", "grok", "--", agent.to_str().unwrap()];
+    loom.ok(&[&add[..], &["--slow-to-exit", "../gate"]].concat());
+    loom.detach(&["-a", "a", "say first\nself-start"]);
+    wait_for_file(&loom, "../gate.waiting");
+
+    let steer = loom.detach(&["--steer", "say second"]);
+    loom.write("../gate", "");
+
+    assert_eq!(loom.outcome(&steer), Outcome::Completed);
+    assert_eq!(messages(&loom.events(), Role::Assistant), ["first", "second"]);
 }
 
 #[test]

@@ -10,11 +10,15 @@ use crate::support::*;
 
 #[test]
 fn no_storm_brings_two_writers_a_stranded_baton_or_a_lost_or_repeated_request() {
+    let (mut fallbacks, mut stray_results) = (0, 0);
     for seed in 1..=3 {
         let tally = chaos::run(&loom(), seed, 15);
         assert_eq!(tally.faults, Faults::default(), "seed {seed}");
         assert!(tally.completed > 0, "{tally:?}");
+        fallbacks += tally.fallbacks;
+        stray_results += tally.stray_results;
     }
+    assert!(fallbacks > 0 && stray_results > 0, "{fallbacks} and {stray_results}");
 }
 
 on_each_agent!(queued_messages_survive_a_crash_and_the_cut_turn_keeps_its_text_and_diff);

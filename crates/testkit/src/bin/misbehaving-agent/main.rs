@@ -11,6 +11,7 @@ use std::{env, fs, process, thread};
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use tokio::signal::unix::{SignalKind, signal};
 
 use self::record::Record;
 use self::wire::Wire;
@@ -22,6 +23,7 @@ fn main() -> Result<()> {
         writeln!(io::stderr(), "no licence for this seat")?;
         process::exit(3);
     }
+    option("--slow-to-exit").map(linger_at).transpose()?;
     let mut wire = Wire::new();
     while let Some(request) = wire.receive()? {
         if let (Some(id), Some(method)) = (request.get("id"), request["method"].as_str()) {
@@ -36,9 +38,11 @@ fn serve(wire: &mut Wire, id: &Value, method: &str, params: &Value) -> Result<()
     let session = params["sessionId"].as_str().unwrap_or_default();
     match method {
         "initialize" => {
+            // With these it can pass for Grok, which takes steers.
+            let hooks = json!({ "x.ai/hooks": { "blockingEvents": ["pre_tool_use"] } });
             let greeting = json!({
                 "protocolVersion": 1,
-                "agentCapabilities": { "loadSession": true },
+                "agentCapabilities": { "loadSession": true, "_meta": hooks },
                 "agentInfo": { "name": "misbehaving", "version": option("--version-of") },
             });
             wire.respond(id, greeting)
@@ -70,6 +74,16 @@ fn serve(wire: &mut Wire, id: &Value, method: &str, params: &Value) -> Result<()
         }
         _ => wire.fail(id, -32601),
     }
+}
+
+fn linger_at(gate: String) -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
+    let mut terminate = runtime.block_on(async { signal(SignalKind::terminate()) })?;
+    thread::spawn(move || {
+        runtime.block_on(terminate.recv());
+        process::exit(wait_at(&gate).is_err().into());
+    });
+    Ok(())
 }
 
 fn wait_at(gate: &str) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{self, Command, Stdio};
-use std::thread;
+use std::{env, thread};
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -15,7 +15,7 @@ pub fn run_turn(wire: &mut Wire, id: &Value, params: &Value) -> Result<()> {
     let blocks = params["prompt"].as_array().into_iter().flatten();
     let texts: Vec<_> = blocks.filter_map(|block| block["text"].as_str()).collect();
     let mut end = json!({ "stopReason": "end_turn" });
-    let (mut late_result, mut self_started) = (None, None);
+    let (mut late_result, mut self_started, mut limit) = (None, None, None);
 
     for (number, line) in texts.last().unwrap_or(&"").lines().enumerate() {
         let call = format!("call-{id}-{number}");
@@ -90,13 +90,22 @@ pub fn run_turn(wire: &mut Wire, id: &Value, params: &Value) -> Result<()> {
                 late_result = Some(call);
             }
             ("self-start", "") => self_started = Some(call),
-            ("limit", seconds) => return wire.limit(id, seconds.parse()?),
+            ("limit", seconds) => {
+                limit = Some(seconds.parse()?);
+                break;
+            }
+            ("limit-if", variable) if env::var_os(variable).is_some() => {
+                return wire.limit(id, crate::LIMITED_SECONDS);
+            }
             ("overloaded", "") => return wire.refuse(id, 503, "The model is overloaded."),
             ("fail", code) => return wire.fail(id, code.parse()?),
             _ => wire.say(line)?,
         }
     }
-    wire.respond(id, end)?;
+    match limit {
+        Some(seconds) => wire.limit(id, seconds)?,
+        None => wire.respond(id, end)?,
+    }
     if let Some(call) = late_result {
         end_tool(wire, &call, true, "late\n")?;
     }
