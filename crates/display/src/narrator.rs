@@ -45,6 +45,21 @@ impl Narrator {
             Body::ChatTitled { title } => note(&format!("chat named by the helper: {title}")),
             Body::HelperReturned(result) => note(&words::helper_result(result)),
             Body::ChatDeleted => note("chat deleted"),
+            Body::HistoryRestored { chats } => note(&format!(
+                "{} read from an export or a backup",
+                words::count(chats.len(), "chat")
+            )),
+            Body::BridgeSeen { bridge, presence: None } => note(&format!("{bridge} is away")),
+            Body::BridgeSeen { bridge, presence: Some(presence) } => {
+                let titles = presence.targets.iter().map(|target| target.title.as_str());
+                note(
+                    &[format!("{bridge} is here").as_str()]
+                        .into_iter()
+                        .chain(titles)
+                        .collect::<Vec<_>>()
+                        .join(" · "),
+                )
+            }
             Body::BudgetSet { tokens } => note(&format!("packet ceiling set to {tokens} tokens")),
             Body::Pinned { text } => note(&format!("pinned: {text}")),
             Body::Unpinned { pin } => note(&format!("pin {pin} removed")),

@@ -5,9 +5,9 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::{
     AgentId, Approval, Attachment, Author, ChatId, EventId, Evidence, FileEdit, HelperJob,
-    HelperResult, LedgerEdit, MemoryId, Millis, Mode, Note, PlanStep, Problem, Question, Reason,
-    Receipt, RequestId, RunId, Settlement, Spending, Summary, ToolCall, ToolResult, TreeChange,
-    TreeId, TurnOptions, Usage,
+    HelperResult, LedgerEdit, MemoryId, Millis, Mode, Note, PlanStep, Presence, Problem, Question,
+    Reason, Receipt, RequestId, RunId, Settlement, Spending, Summary, ToolCall, ToolResult,
+    TreeChange, TreeId, TurnOptions, Usage,
 };
 
 /// One entry of a project's log.
@@ -62,6 +62,16 @@ pub enum Body {
     SpendingKept {
         /// Each with the time at which it ended.
         runs: Vec<(Millis, Spending)>,
+    },
+    /// These chats came from an export or a backup. None of their requests, approvals or native
+    /// sessions from before this event counts any longer.
+    HistoryRestored {
+        chats: Vec<ChatId>,
+    },
+    /// What a bridge's IDE shows has changed. Null if it does not answer.
+    BridgeSeen {
+        bridge: String,
+        presence: Option<Presence>,
     },
     /// The user set the ceiling of this chat's packets, in estimated tokens.
     BudgetSet {

@@ -5,6 +5,7 @@
 
 mod agent;
 mod ask;
+mod bridge;
 mod changes;
 mod daemon;
 mod error;
@@ -20,12 +21,15 @@ mod project;
 mod request;
 mod search;
 mod spending;
+mod storage;
 mod stream;
 mod sync;
+mod trial;
 mod work;
 
 pub use agent::*;
 pub use ask::*;
+pub use bridge::*;
 pub use changes::*;
 pub use daemon::*;
 pub use error::*;
@@ -40,6 +44,8 @@ pub use project::*;
 pub use request::*;
 pub use search::*;
 pub use spending::*;
+pub use storage::*;
 pub use stream::*;
 pub use sync::*;
+pub use trial::*;
 pub use work::*;

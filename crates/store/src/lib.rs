@@ -5,12 +5,17 @@
 
 mod artifacts;
 mod attachments;
+mod backup;
 mod changes;
 mod chats;
+mod deletion;
 mod derive;
 mod drafts;
 mod error;
+mod export;
+mod files;
 mod helpers;
+mod integrity;
 mod log;
 mod memory;
 mod prose;
@@ -27,9 +32,13 @@ use std::path::{Path, PathBuf};
 use rusqlite::Connection;
 
 use crate::artifacts::Artifacts;
+pub use crate::backup::{Replacement, copy_store};
 pub use crate::chats::{Binding, Tree};
+pub use crate::deletion::Deletion;
 pub use crate::drafts::Draft;
 pub use crate::error::{Error, Result};
+pub use crate::export::{Destination, EXPORT_KEY, Export, ExportReader, Loaded};
+pub use crate::files::copy_files;
 pub use crate::log::{Durability, NewEvent, Transaction};
 pub use crate::memory::{entity_name, memory_terms, wording};
 pub use crate::prose::{abridge, excerpt};
@@ -37,8 +46,13 @@ pub use crate::recall::*;
 pub use crate::requests::{Ask, Request, Run, Stage};
 pub use crate::secrets::mask_secrets;
 
+const LOG: &str = "log.db";
+const ARTIFACTS: &str = "artifacts";
+const ATTACHMENTS: &str = "attachments";
+
 /// Blocking, and meant to be owned by one thread.
 pub struct Store {
+    folder: PathBuf,
     db: Connection,
     artifacts: Artifacts,
     attachments: PathBuf,
@@ -48,11 +62,12 @@ impl Store {
     /// Opens the store in `folder`, creating or migrating it as needed.
     pub fn open(folder: &Path) -> Result<Self> {
         fs::create_dir_all(folder)?;
-        let db = schema::open(&folder.join("log.db"))?;
+        let db = schema::open(&folder.join(LOG))?;
         Ok(Self {
+            folder: folder.to_owned(),
             db,
-            artifacts: Artifacts::open(folder.join("artifacts"))?,
-            attachments: folder.join("attachments"),
+            artifacts: Artifacts::open(folder.join(ARTIFACTS))?,
+            attachments: folder.join(ATTACHMENTS),
         })
     }
 }

@@ -33,6 +33,11 @@ impl NewEvent {
         Self { chat: Some(chat), agent: None, run: None, body }
     }
 
+    /// An event that belongs to no chat.
+    pub fn in_project(body: Body) -> Self {
+        Self { chat: None, agent: None, run: None, body }
+    }
+
     #[must_use]
     pub fn agent(self, agent: &AgentId) -> Self {
         Self { agent: Some(agent.clone()), ..self }
@@ -55,7 +60,7 @@ pub enum Durability {
 
 /// Events that are committed together, or not at all.
 pub struct Transaction<'a> {
-    store: &'a Store,
+    pub(crate) store: &'a Store,
     sql: rusqlite::Transaction<'a>,
     staging: Staging<'a>,
     ts: Millis,
@@ -63,22 +68,36 @@ pub struct Transaction<'a> {
 
 impl Transaction<'_> {
     /// Returns the event as it is stored, with the secrets in captured output masked.
-    pub fn append(&mut self, NewEvent { chat, agent, run, mut body }: NewEvent) -> Result<Event> {
+    pub fn append(&mut self, event: NewEvent) -> Result<Event> {
+        self.insert(None, self.ts, event)
+    }
+
+    /// Appends an event that has its time already, and an id above the last one.
+    pub(crate) fn replay(
+        &mut self,
+        Event { id, ts, chat, agent, run, body }: Event,
+    ) -> Result<Event> {
+        self.insert(Some(id), ts, NewEvent { chat, agent, run, body })
+    }
+
+    /// Changes an event's text, where no other table has that. Only a deletion may.
+    pub(crate) fn rewrite(&mut self, event: &Event) -> Result<()> {
+        let (json, artifact) = self.encode(&event.body)?;
+        let sql = "UPDATE events SET body = ?, artifact = ? WHERE id = ?";
+        self.sql.run(sql, params![json, artifact, event.id.0])
+    }
+
+    fn insert(&mut self, id: Option<EventId>, ts: Millis, event: NewEvent) -> Result<Event> {
+        let NewEvent { chat, agent, run, mut body } = event;
         if !prose::is_the_users(&body) {
             rewrite_texts(&mut body, mask_secrets);
         }
-        let mut json = serde_json::to_string(&body)?;
-        let mut artifact = None;
-        if json.len() > INLINE_BYTES {
-            artifact = Some(self.staging.add(json.as_bytes())?);
-            let mut abridged = body.clone();
-            rewrite_texts(&mut abridged, |text| abridge(text, ABRIDGED_BYTES));
-            json = serde_json::to_string(&abridged)?;
-        }
+        let (json, artifact) = self.encode(&body)?;
         self.sql.run(
-            "INSERT INTO events (ts, chat, agent, run, body, artifact) VALUES (?, ?, ?, ?, ?, ?)",
+            "INSERT INTO events (id, ts, chat, agent, run, body, artifact) VALUES (?, ?, ?, ?, ?, ?, ?)",
             params![
-                self.ts,
+                id.map(|id| id.0),
+                ts,
                 chat.map(|chat| chat.0),
                 agent.as_ref().map(AgentId::as_str),
                 run.map(|run| run.0),
@@ -87,10 +106,21 @@ impl Transaction<'_> {
             ],
         )?;
         let id = EventId(self.sql.last_insert_rowid());
-        let event = Event { id, ts: self.ts, chat, agent, run, body };
+        let event = Event { id, ts, chat, agent, run, body };
         derive::apply(self.store, &event)?;
         self.store.drop_finished_drafts(&event)?;
         Ok(event)
+    }
+
+    /// The JSON for its row, and the artifact that has the whole if that is abridged.
+    fn encode(&mut self, body: &Body) -> Result<(String, Option<String>)> {
+        let json = serde_json::to_string(body)?;
+        if json.len() <= INLINE_BYTES {
+            return Ok((json, None));
+        }
+        let mut abridged = body.clone();
+        rewrite_texts(&mut abridged, |text| abridge(text, ABRIDGED_BYTES));
+        Ok((serde_json::to_string(&abridged)?, Some(self.staging.add(json.as_bytes())?)))
     }
 
     pub fn commit(self) -> Result<()> {
@@ -182,32 +212,6 @@ impl Store {
         }
     }
 
-    /// Removes every event of a chat, and the space that they took. Returns the event that stays.
-    pub fn delete_chat(&self, ts: Millis, chat: ChatId) -> Result<Event> {
-        let mut transaction = self.begin(ts, Durability::PowerLoss)?;
-        let sql = "SELECT hash FROM attachments WHERE chat = ?";
-        let attachments = self.db.all(sql, [chat.0], |row| row.get(0))?;
-        for kept in
-            memory::endings_to_keep(self, chat)?.into_iter().chain(self.spending_to_keep(chat)?)
-        {
-            transaction.append(kept)?;
-        }
-        recall::forget(self, chat)?;
-        self.db.run("DELETE FROM events WHERE chat = ?", [chat.0])?;
-        memory::forget(self, chat)?;
-        let deleted = transaction.append(NewEvent::in_chat(chat, Body::ChatDeleted))?;
-        transaction.commit()?;
-        self.sweep_attachments(&attachments)?;
-        self.artifacts.retain(|hash| {
-            Ok(self.db.value::<i64>("SELECT id FROM events WHERE artifact = ?", [hash])?.is_some())
-        })?;
-        // Both pragmas work a step at a time, as their rows are read.
-        for pragma in ["PRAGMA incremental_vacuum", "PRAGMA wal_checkpoint(TRUNCATE)"] {
-            self.db.all(pragma, [], |_| Ok(()))?;
-        }
-        Ok(deleted)
-    }
-
     /// Makes every derived table again from the log.
     pub fn rebuild(&self) -> Result<()> {
         let transaction = self.db.unchecked_transaction()?;
@@ -223,7 +227,7 @@ impl Store {
     }
 
     /// The event in a row that starts with the columns of `events`, and the size of its JSON.
-    fn whole_event(&self, row: &Row) -> Result<(Event, usize)> {
+    pub(crate) fn whole_event(&self, row: &Row) -> Result<(Event, usize)> {
         let json = match artifact(row)? {
             Some(hash) => Cow::Owned(self.artifacts.read(hash)?),
             None => Cow::Borrowed(inline_body(row)?),

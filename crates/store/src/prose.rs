@@ -48,6 +48,9 @@ pub(crate) fn texts(body: &mut Body) -> Vec<&mut String> {
         Body::MemoryAdded { note, .. } | Body::MemoryUpdated { note, .. } => {
             note.entities.iter_mut().chain([&mut note.text]).collect()
         }
+        Body::BridgeSeen { presence, .. } => (presence.iter_mut().flat_map(|it| &mut it.targets))
+            .flat_map(|target| [&mut target.title, &mut target.url])
+            .collect(),
         Body::CommandsEnded { commands } => commands.iter_mut().collect(),
         Body::Plan { steps } => steps.iter_mut().map(|step| &mut step.text).collect(),
         Body::ToolCall(call) => vec![&mut call.name, &mut call.input],
@@ -78,6 +81,7 @@ pub(crate) fn texts(body: &mut Body) -> Vec<&mut String> {
         | Body::ChatRenamed { .. }
         | Body::ChatSelected
         | Body::ChatDeleted
+        | Body::HistoryRestored { .. }
         | Body::SpendingKept { .. }
         | Body::BudgetSet { .. }
         | Body::Unpinned { .. }

@@ -20,6 +20,11 @@ pub(crate) fn open(path: &Path) -> Result<Connection> {
     open_with(path, MIGRATIONS)
 }
 
+/// Whether this is the name of the copy that was made before a migration, or of its journal.
+pub(crate) fn is_migration_backup(name: &str) -> bool {
+    name.starts_with("log.v")
+}
+
 fn open_with(path: &Path, migrations: &[&str]) -> Result<Connection> {
     let mut db = Connection::open(path)?;
     let found: u32 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
@@ -28,10 +33,12 @@ fn open_with(path: &Path, migrations: &[&str]) -> Result<Connection> {
         return Err(Error::NewerSchema { found, supported });
     }
     if found == 0 {
-        db.execute_batch("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")?;
+        db.execute_batch("PRAGMA auto_vacuum = INCREMENTAL")?;
     } else if found < supported {
         db.backup(MAIN_DB, path.with_extension(format!("v{found}.db")), None::<fn(_)>)?;
     }
+    // Each time, since a backup is not in this mode.
+    db.execute_batch("PRAGMA journal_mode = WAL")?;
     if found < supported {
         let transaction = db.transaction()?;
         for migration in &migrations[found as usize..] {

@@ -77,8 +77,10 @@ fn a_large_event_is_one_artifact_and_reads_back_whole() {
     assert_eq!(events.clone().map(|it| log.store.event(it.id).unwrap().unwrap()), events);
 
     log.store.delete_chat(0, ChatId(1)).unwrap();
+    log.store.purge().unwrap();
     assert_eq!(log.store.event(events[1].id).unwrap().as_ref(), Some(&events[1]));
     log.store.delete_chat(0, ChatId(2)).unwrap();
+    log.store.purge().unwrap();
     assert_eq!(log.artifacts(), 0);
 }
 

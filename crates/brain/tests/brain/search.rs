@@ -157,9 +157,10 @@ fn results_of_another_server_with_loom_in_its_name_are_found() {
 fn a_deleted_chat_leaves_no_terms_and_gives_its_space_back() {
     let mut chat = TestChat::new();
     let kept = chat.user("aardvark stays");
-    // A deletion also moves everything from the write-ahead log into the file.
+    // A purge also moves everything from the write-ahead log into the file.
     let delete = |chat: &TestChat| {
         chat.store.delete_chat(0, chat.id).unwrap();
+        chat.store.purge().unwrap();
         fs::read(chat.folder.path().join("log.db")).unwrap()
     };
     chat.start_another();

@@ -77,7 +77,8 @@ impl ProjectActor {
             process.forgotten = true;
             process.close();
         }
-        self.journal.publish(self.store().delete_chat(now(), id)?);
+        self.journal.publish(self.store().delete_chat(now(), id)?.event);
+        self.store().purge()?;
         // A snapshot that a run is about to start or end with is not in the log yet.
         if open.iter().all(|request| request.chat == id || request.tree != chat.tree) {
             let keep = self.store().snapshots_in_use(&chat.tree)?;

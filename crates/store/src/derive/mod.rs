@@ -26,6 +26,11 @@ const CHAT_TABLES: &[&str] = &[
     "attachments",
 ];
 
+/// Those of them that only tell of the past. A chat from an export or a backup loses its rows in
+/// all the others, so that nothing in such a file can set work going or grant anything.
+const HISTORY_TABLES: &[&str] =
+    &["pins", "queued_messages", "runs", "changes", "helper_calls", "titled_chats", "attachments"];
+
 /// An event of a chat, with its tags in the form that SQL takes.
 pub(crate) struct Change<'a> {
     pub store: &'a Store,
@@ -48,6 +53,7 @@ pub(crate) fn apply(store: &Store, event: &Event) -> Result<()> {
         (Body::SpendingKept { runs }, _) => runs.iter().try_for_each(|(ended, spending)| {
             db.run("INSERT INTO kept_spending VALUES (?, ?)", params![ended, Json(spending)])
         }),
+        (Body::HistoryRestored { chats }, _) => chats.iter().try_for_each(|chat| detach(db, *chat)),
         (Body::ChatDeleted, Some(ChatId(chat))) => {
             for table in CHAT_TABLES {
                 db.run(&format!("DELETE FROM {table} WHERE chat = ?"), [chat])?;
@@ -66,6 +72,15 @@ pub(crate) fn apply(store: &Store, event: &Event) -> Result<()> {
         }
         (_, None) => Ok(()),
     }
+}
+
+fn detach(db: &Connection, ChatId(chat): ChatId) -> Result<()> {
+    for table in CHAT_TABLES.iter().filter(|table| !HISTORY_TABLES.contains(table)) {
+        db.run(&format!("DELETE FROM {table} WHERE chat = ?"), [chat])?;
+    }
+    // Epochs start again at 1, and the new session must not pass for the one that had these runs.
+    db.run("UPDATE runs SET delivery = NULL WHERE chat = ?", [chat])?;
+    db.run("UPDATE chats SET baton_taken = NULL WHERE id = ?", [chat])
 }
 
 pub(crate) fn clear(store: &Store) -> Result<()> {

@@ -41,6 +41,13 @@ impl Store {
         self.db.all("SELECT * FROM memories WHERE contradicts = ?", [id.0], read_memory)
     }
 
+    /// Those that an event of the chat has had to do with, wherever they were last written.
+    pub(crate) fn memories_touched_in(&self, chat: ChatId) -> Result<Vec<Memory>> {
+        let sql = "SELECT * FROM memories WHERE id IN (
+            SELECT memory FROM memory_history CROSS JOIN events ON events.id = event WHERE events.chat = ?)";
+        self.db.all(sql, [chat.0], read_memory)
+    }
+
     /// The events that added, changed, disputed, superseded or forgot it, oldest first.
     pub fn memory_history(&self, id: MemoryId) -> Result<Vec<Event>> {
         let sql = "SELECT event FROM memory_history WHERE memory = ? ORDER BY event";

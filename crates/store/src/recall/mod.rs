@@ -21,6 +21,7 @@ pub use self::history::{Coverage, Entry, Strand};
 pub use self::index::{INDEXED_BYTES, PassageId, Shelf};
 pub use self::ledger::question_text;
 pub use self::reading::{digest, subjects};
+pub(crate) use self::searchable::is_recalled;
 pub use self::searchable::searchable;
 pub use self::sessions::Retention;
 pub use self::statements::{Pick, Statement, Voice};

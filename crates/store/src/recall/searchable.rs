@@ -55,7 +55,7 @@ pub fn searchable(body: &Body) -> Option<(HitKind, String)> {
 }
 
 /// Whether this is what one of Loom's own tools read from the log. It would be found twice.
-pub(super) fn is_recalled(result: &ToolResult) -> bool {
+pub(crate) fn is_recalled(result: &ToolResult) -> bool {
     // Each agent joins the names of the server and the tool in a way of its own.
     let name = result.call.name.as_str();
     let joint = ['_', '.', ':', '/'];

@@ -1,0 +1,129 @@
+//! What an event from a file may say. The file can come from anyone, checksums and all.
+
+use std::path::{Component, Path};
+
+use loompad_protocol::{Attachment, Body, Event, EventQuery, HelperResult, Millis, Usage, limits};
+
+use crate::{Error, Result, Store};
+
+/// The start of the year 9000. Dates are shown, and end in the year 9999.
+const LATEST: Millis = 221_845_392_000_000;
+
+/// Whether it tells of this machine, so that it is neither exported nor imported.
+pub(super) fn is_local(body: &Body) -> bool {
+    matches!(body, Body::TreeLocated { .. } | Body::BridgeSeen { .. })
+}
+
+/// Checks a renumbered event against those before it, and fits it to the tree at `top`.
+pub(super) fn admit(store: &Store, top: &Path, event: &mut Event) -> Result<()> {
+    require((0..LATEST).contains(&event.ts), "its time is out of range")?;
+    let agent = event.agent.as_ref().map_or("", |agent| agent.as_str());
+    require(agent.len() <= limits::NAME_BYTES, "its agent's name is too long")?;
+    if let Some(chat) = event.chat {
+        // A deleted chat has no other event.
+        let is_first = matches!(event.body, Body::ChatCreated { .. } | Body::ChatDeleted);
+        let fits = if is_first {
+            let first = EventQuery { chat: Some(chat), limit: Some(1), ..EventQuery::default() };
+            chat.0 > 0 && store.events(&first)?.is_empty()
+        } else {
+            store.chat(chat)?.is_some()
+        };
+        require(fits, "it is not where its chat has a place for it")?;
+    }
+
+    // A kind goes in the last arm only if it names no path, command or request that Loom would act
+    // on, and all that it sets going is in a table that `history_restored` clears.
+    match &mut event.body {
+        Body::ChatCreated { folder, .. } => {
+            let is_inside = folder.components().all(|part| matches!(part, Component::Normal(_)));
+            if !is_inside || !top.join(&folder).is_dir() {
+                folder.clear();
+            }
+        }
+        Body::Message { attachments, .. } => {
+            for Attachment { hash, name, .. } in attachments {
+                check_attachment(hash, name)?;
+            }
+        }
+        Body::RequestQueued { message, .. } => {
+            let is_said = store.event(*message)?.is_some_and(|said| {
+                said.chat == event.chat
+                    && matches!(said.body, Body::Message { .. } | Body::Command { .. })
+            });
+            require(is_said, "its chat has no such message")?;
+        }
+        Body::RunStarted { request, .. } | Body::Steered { request, .. } => {
+            let chat = store.request(request)?.map(|request| request.chat);
+            require(chat.is_some() && chat == event.chat, "its chat has no such request")?;
+        }
+        Body::RunEnded { usage, .. } | Body::HelperReturned(HelperResult { usage, .. }) => {
+            deny_refund(usage);
+        }
+        Body::SpendingKept { runs } => {
+            runs.iter_mut().for_each(|(_, run)| deny_refund(&mut run.usage));
+        }
+        Body::TreeLocated { .. } | Body::BridgeSeen { .. } => {
+            return require(false, "it tells of another machine");
+        }
+        Body::ChatForked { .. }
+        | Body::ChatRenamed { .. }
+        | Body::ChatTitled { .. }
+        | Body::ChatSelected
+        | Body::ChatDeleted
+        | Body::HistoryRestored { .. }
+        | Body::BudgetSet { .. }
+        | Body::Pinned { .. }
+        | Body::Unpinned { .. }
+        | Body::LedgerEdited(_)
+        | Body::MemoryAdded { .. }
+        | Body::MemoryUpdated { .. }
+        | Body::MemoryForgotten { .. }
+        | Body::MemoriesRecalled { .. }
+        | Body::Handoff
+        | Body::Command { .. }
+        | Body::RequestHeld { .. }
+        | Body::RequestInDoubt { .. }
+        | Body::RequestMoved { .. }
+        | Body::RequestCancelled { .. }
+        | Body::BatonTaken { .. }
+        | Body::CommandsEnded { .. }
+        | Body::SessionStarted { .. }
+        | Body::PacketPrepared { .. }
+        | Body::Delivery { .. }
+        | Body::Reasoning { .. }
+        | Body::Plan { .. }
+        | Body::ToolCall(_)
+        | Body::ToolResult(_)
+        | Body::FileEdit(_)
+        | Body::TreeChanged(_)
+        | Body::SnapshotFailed { .. }
+        | Body::ApprovalAsked { .. }
+        | Body::QuestionAsked(_)
+        | Body::AskSettled { .. }
+        | Body::Stalled { .. }
+        | Body::LimitReset
+        | Body::HelperCalled { .. }
+        | Body::Summarized { .. }
+        | Body::Compacted
+        | Body::Notice { .. } => {}
+    }
+    Ok(())
+}
+
+/// The two make the path of its file.
+pub(super) fn check_attachment(hash: &str, name: &str) -> Result<()> {
+    let is_hash = hash.len() == 64 && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_name = Path::new(name).file_name() == Some(name.as_ref())
+        && name.len() <= limits::NAME_BYTES
+        && !name.contains(char::is_control);
+    require(is_hash && is_name, "an attachment needs a SHA-256, and a name without folders")
+}
+
+/// A cost below zero would lift the daily cap.
+fn deny_refund(usage: &mut Usage) {
+    usage.cost_usd = usage.cost_usd.map(|cost| cost.max(0.0));
+}
+
+pub(super) fn require(holds: bool, otherwise: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::BadExport(otherwise.to_owned())) }
+}
