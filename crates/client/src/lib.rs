@@ -8,6 +8,7 @@ mod helper;
 mod home;
 mod memories;
 mod project;
+mod routing;
 mod subscription;
 mod transport;
 

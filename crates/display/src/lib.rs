@@ -8,6 +8,7 @@ pub mod changes;
 pub mod line;
 pub mod markdown;
 mod narrator;
+pub mod routes;
 pub mod style;
 pub mod table;
 pub mod text;

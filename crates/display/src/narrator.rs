@@ -9,7 +9,7 @@ use loompad_protocol::{
 use super::line::{Line, beside, hang, note};
 use super::style::{BAD, BOLD, DIM, GOOD, PLAIN, SHUTTLE, Style, THREAD, WARN};
 use super::text::revealed;
-use super::{ask, changes, markdown, words, work};
+use super::{ask, changes, markdown, routes, words, work};
 
 /// Tells a chat's events in order, and remembers the little that one needs of another.
 #[derive(Default)]
@@ -137,6 +137,10 @@ impl Narrator {
                 }
                 None => note(&words::settlement(settlement)),
             },
+            Body::RouteStarted { .. }
+            | Body::RouteStepped { .. }
+            | Body::RouteStepEnded { .. }
+            | Body::RouteChanged { .. } => routes::tell(event, width),
             Body::Compacted => note(&format!("{agent} compacted its history")),
             Body::Notice { text } => warning(text),
             Body::RunEnded { outcome, usage, error, .. } => {

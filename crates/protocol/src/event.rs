@@ -6,8 +6,8 @@ use utoipa::{IntoParams, ToSchema};
 use crate::{
     AgentId, Approval, Attachment, Author, ChatId, EventId, Evidence, FileEdit, HelperJob,
     HelperResult, LedgerEdit, MemoryId, Millis, Mode, Note, PlanStep, Presence, Problem, Question,
-    Reason, Receipt, RequestId, RunId, Settlement, Spending, Summary, ToolCall, ToolResult,
-    TreeChange, TreeId, TurnOptions, Usage,
+    Reason, Receipt, RequestId, RoutePlan, RouteState, RunId, Settlement, Spending, StepResult,
+    Summary, ToolCall, ToolResult, TreeChange, TreeId, TurnOptions, Usage,
 };
 
 /// One entry of a project's log.
@@ -145,6 +145,33 @@ pub enum Body {
     },
     RequestCancelled {
         request: RequestId,
+    },
+
+    /// The user's message `task` is to go through these steps. This event's id names the route.
+    RouteStarted {
+        /// The id of the call that started it.
+        key: Option<RequestId>,
+        task: EventId,
+        plan: RoutePlan,
+    },
+    /// The chat's route gives a step to `agent`, and the request for it follows. This event's id
+    /// names the hop.
+    RouteStepped {
+        /// An index into the plan's steps.
+        step: usize,
+        /// How many steps there are. Null where they have no order.
+        of: Option<usize>,
+        role: String,
+        /// Why this one. Empty if it is simply the next.
+        reason: String,
+    },
+    /// What the route makes of its step. It comes just before the step's `run_ended`.
+    RouteStepEnded {
+        result: StepResult,
+    },
+    RouteChanged {
+        state: RouteState,
+        reason: String,
     },
 
     /// The request's message is joining this event's run. If that fails, it is queued again.

@@ -16,10 +16,12 @@ pub enum HelperJob {
     Summary,
     /// Says where a chat stands, on request.
     Recap,
+    /// Picks the next step of the route `auto`.
+    Route,
 }
 
 impl HelperJob {
-    pub const ALL: [Self; 4] = [Self::Memory, Self::Title, Self::Summary, Self::Recap];
+    pub const ALL: [Self; 5] = [Self::Memory, Self::Title, Self::Summary, Self::Recap, Self::Route];
 }
 
 /// How a call to the helper ended.

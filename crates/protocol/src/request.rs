@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
-    AgentId, ChatId, Daemon, Event, EventId, Hold, Millis, Mode, Problem, RequestId, RunId, TreeId,
+    AgentId, ChatId, Daemon, Event, EventId, Hold, Millis, Mode, Problem, RequestId, Route, RunId,
+    Suggestion, TreeId,
 };
 
 /// A message for an agent.
@@ -93,6 +94,9 @@ pub struct TurnOptions {
     /// A fallback moved it here. Nobody may be there to ask, so its packet can be condensed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub moved: bool,
+    /// The `route_stepped` event, if it is a step of a route.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hop: Option<EventId>,
 }
 
 /// The request is on disk.
@@ -223,6 +227,10 @@ pub struct Activity {
     /// The `approval_asked`, `question_asked` and `request_held` events that wait for the user.
     pub waiting: Vec<Event>,
     pub outages: Vec<Outage>,
+    /// The tree's routes that are not over.
+    pub routes: Vec<Route>,
+    /// For the chat. It stands until the chat's next request or handoff.
+    pub suggestion: Option<Suggestion>,
     /// Why nothing can start: the log cannot be written, or a config file cannot be used.
     pub trouble: Option<Problem>,
 }

@@ -43,6 +43,8 @@ pub(crate) fn texts(body: &mut Body) -> Vec<&mut String> {
         | Body::Pinned { text }
         | Body::Reasoning { text }
         | Body::Notice { text }
+        | Body::RouteStepped { reason: text, .. }
+        | Body::RouteChanged { reason: text, .. }
         | Body::ChatTitled { title: text }
         | Body::PacketPrepared { packet: text, .. } => vec![text],
         Body::MemoryAdded { note, .. } | Body::MemoryUpdated { note, .. } => {
@@ -96,6 +98,8 @@ pub(crate) fn texts(body: &mut Body) -> Vec<&mut String> {
         | Body::RequestInDoubt { .. }
         | Body::RequestMoved { .. }
         | Body::RequestCancelled { .. }
+        | Body::RouteStarted { .. }
+        | Body::RouteStepEnded { .. }
         | Body::LimitReset
         | Body::HelperCalled { .. }
         | Body::HelperReturned(_)

@@ -85,6 +85,10 @@ pub(super) fn admit(store: &Store, top: &Path, event: &mut Event) -> Result<()> 
         | Body::RequestInDoubt { .. }
         | Body::RequestMoved { .. }
         | Body::RequestCancelled { .. }
+        | Body::RouteStarted { .. }
+        | Body::RouteStepped { .. }
+        | Body::RouteStepEnded { .. }
+        | Body::RouteChanged { .. }
         | Body::BatonTaken { .. }
         | Body::CommandsEnded { .. }
         | Body::SessionStarted { .. }
