@@ -3,7 +3,7 @@
 use loompad_protocol::{Delivery, Problem, Reply};
 use serde_json::Value;
 
-use crate::{AskKey, Launch, Report, Turn};
+use crate::{AskKey, Ending, Launch, Report, Turn};
 
 /// One kind of agent: its command line and its wire protocol, one JSON value a line.
 pub trait Adapter: Sync {
@@ -40,6 +40,13 @@ pub trait Adapter: Sync {
         None
     }
 
+    /// Whether the user can carry on with its sessions in a terminal UI. If so, its dialogue takes
+    /// turns with the option `native_ui`: it reports [`Report::NativeUi`], and adds any packet to
+    /// the session without calling the model.
+    fn has_native_ui(&self) -> bool {
+        false
+    }
+
     /// Files that the agent needs, as names and contents. While it runs, they are in the folder
     /// that `LOOM_LEASE` names in its environment, and that `$LOOM_LEASE` stands for in an argument.
     fn files(&self) -> &'static [(&'static str, &'static str)] {
@@ -61,7 +68,7 @@ pub struct Product {
 }
 
 /// What an adapter adds to a [`Launch`].
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Invocation {
     pub arguments: Vec<String>,
     pub env: Vec<(String, String)>,
@@ -115,6 +122,12 @@ impl Outbox {
 
     pub fn report(&mut self, report: Report) {
         self.reports.push(report);
+    }
+
+    /// Ends a turn whose packet is in the session, and that has nothing else to do.
+    pub fn briefed(&mut self) {
+        self.report(Report::Delivery(Delivery::Retained));
+        self.report(Report::TurnEnded(Ending::Completed));
     }
 
     /// The session to resume is gone or refuses, so the agent is started again without it.

@@ -25,7 +25,7 @@ pub use adapter::*;
 pub use errand::{Errand, Returned, errand_model};
 pub use report::*;
 pub use session::Session;
-pub use supervision::{Supervisor, supervise};
+pub use supervision::{Loan, Supervisor, attend, supervise};
 
 /// Every kind of agent that Loom can drive, in order of preference.
 pub fn adapters() -> &'static [&'static dyn Adapter] {

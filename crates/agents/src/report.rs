@@ -8,7 +8,7 @@ use loompad_protocol::{
     ToolCall, ToolResult, TurnOptions, Usage,
 };
 
-use crate::Errand;
+use crate::{Errand, Invocation};
 
 /// How to start an agent's process. A change to any of this takes a new process.
 #[derive(Clone, Debug, PartialEq)]
@@ -126,6 +126,8 @@ pub enum Report {
     /// The turn is held up by a limit, an overload, a lost sign-in or silence, and has not ended.
     /// Any later sign of work lifts this.
     Stalled(Problem),
+    /// What opens the agent's own terminal UI on this session, once this process is gone.
+    NativeUi(Invocation),
     /// `Accepted`, then `Retained` once the prompt is in the session's history for good.
     Delivery(Delivery),
     /// More of the text that the next `Text` on this channel gives whole.

@@ -7,8 +7,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use loompad_client::DAEMON_COMMAND;
-use loompad_protocol::{Daemon, Problem};
+use loompad_protocol::{Daemon, NativeUi, Problem};
 use loompad_server::Options;
+use tokio::process::Child;
 
 const SUPERVISE_COMMAND: &str = "__supervise";
 
@@ -20,6 +21,12 @@ pub fn run() -> Option<ExitCode> {
         DAEMON_COMMAND => daemon(arguments),
         _ => None,
     }
+}
+
+/// Starts a supervisor that runs an agent's own UI in this terminal.
+pub fn attend(ui: &NativeUi) -> io::Result<Child> {
+    let program = this_program().ok_or(io::ErrorKind::NotFound)?;
+    loompad_agents::attend(&program, &[SUPERVISE_COMMAND.into()], ui)
 }
 
 fn daemon(mut arguments: impl Iterator<Item = OsString>) -> Option<ExitCode> {

@@ -4,6 +4,7 @@
 //! failure is a [`Problem`] that can be shown to the user as it is.
 
 mod api;
+mod feed;
 mod helper;
 mod home;
 mod memories;
@@ -13,6 +14,7 @@ mod subscription;
 mod transport;
 
 pub use api::Client;
+pub use feed::Feed;
 pub use home::{DAEMON_COMMAND, Home};
 use loompad_protocol::{Problem, RequestId};
 pub use project::ProjectClient;

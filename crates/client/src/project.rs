@@ -4,13 +4,13 @@ use hyper::Method;
 use loompad_protocol::{
     Acknowledgement, AgentId, Attachment, Chat, ChatId, Diff, DiffQuery, Dispatch, Event, EventId,
     EventQuery, Finding, Fork, Handoff, Hit, Imported, Interrupted, Ledger, LedgerEdit, Lookup,
-    MemorySync, NewChat, NewMessage, NewPin, Packet, Pin, Preview, PreviewQuery, Project,
-    ProjectId, Relink, Rename, Reply, RequestId, Revision, RunId, SearchQuery, Spending,
-    SpendingQuery, Status, StatusQuery, SyncProposal, Undo, Undone, Upload,
+    MemorySync, NewChat, NewMessage, NewPin, OpenQuery, Opening, Packet, Pin, Preview,
+    PreviewQuery, Project, ProjectId, Relink, Rename, Reply, RequestId, Revision, RunId,
+    SearchQuery, Spending, SpendingQuery, Status, StatusQuery, SyncProposal, Undo, Undone, Upload,
 };
 
 use crate::transport::{Socket, segment, with_query};
-use crate::{Result, Subscription};
+use crate::{Feed, Result, Subscription};
 
 #[derive(Clone, Debug)]
 pub struct ProjectClient {
@@ -44,6 +44,11 @@ impl ProjectClient {
     /// Every event after `since`, and then events and text as they come.
     pub async fn subscribe(&self, chat: Option<ChatId>, since: EventId) -> Result<Subscription> {
         Subscription::open(self.socket.clone(), self.path("stream"), chat, since).await
+    }
+
+    /// Asks for an agent's own terminal UI. The request lasts as long as the feed.
+    pub async fn open_native_ui(&self, chat: ChatId, query: &OpenQuery) -> Result<Feed<Opening>> {
+        Feed::open(&self.socket, &self.path(&format!("chats/{chat}/native-ui")), query).await
     }
 
     /// The chats of all its trees, the most recently used first.

@@ -82,6 +82,7 @@ impl Narrator {
                 marked(BOLD, "> ", text).into_iter().chain(files).collect()
             }
             Body::Command { text } => marked(BOLD, &format!("{agent}> "), text),
+            Body::NativeUiAsked => marked(SHUTTLE, "→ ", &format!("to {agent}'s own terminal UI")),
             Body::RequestMoved { .. } => {
                 self.successor = Some(agent.to_owned());
                 Vec::new()

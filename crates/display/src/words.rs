@@ -100,6 +100,9 @@ pub fn hold(Hold { needed, ceiling, .. }: &Hold) -> String {
 pub fn blocker(blocker: &Blocker) -> String {
     match blocker {
         Blocker::Request { agent, chat, .. } => format!("waits for {agent} in chat {chat}"),
+        Blocker::NativeUi { agent, chat, .. } => {
+            format!("waits for you to leave `loom open {agent}` in chat {chat}")
+        }
         Blocker::User { reason: Reason::Room(hold), .. } => {
             format!("waits for a budget of {}", hold.needed)
         }

@@ -47,10 +47,12 @@ pub(crate) fn schedule<'a>(open: &'a [Request]) -> Vec<(&'a Request, Option<Bloc
 }
 
 fn behind(request: &Request) -> Blocker {
-    Blocker::Request {
-        request: request.id.clone(),
-        chat: request.chat,
-        agent: request.agent.clone(),
+    let Request { id, chat, agent, options, .. } = request;
+    let (request, chat, agent) = (id.clone(), *chat, agent.clone());
+    if options.native_ui {
+        Blocker::NativeUi { request, chat, agent }
+    } else {
+        Blocker::Request { request, chat, agent }
     }
 }
 
@@ -85,7 +87,9 @@ mod tests {
             open.iter().map(|&(id, chat, mode, stage)| request(id, chat, mode, stage)).collect();
         let describe = |(request, blocker): (&Request, _)| match blocker {
             None => format!("{} starts", request.id),
-            Some(Blocker::Request { request: ahead, .. }) => {
+            Some(
+                Blocker::Request { request: ahead, .. } | Blocker::NativeUi { request: ahead, .. },
+            ) => {
                 format!("{} after {ahead}", request.id)
             }
             Some(Blocker::User { request: held, .. }) => format!("{} held by {held}", request.id),

@@ -122,6 +122,8 @@ pub enum Body {
     Command {
         text: String,
     },
+    /// The user asked for `agent`'s own terminal UI. That is queued like a message.
+    NativeUiAsked,
     /// The user's `message` waits for `agent`. A retry queues the same message as a new request.
     /// A request that is edited or released comes again, and keeps its place.
     RequestQueued {

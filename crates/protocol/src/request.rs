@@ -94,6 +94,9 @@ pub struct TurnOptions {
     /// A fallback moved it here. Nobody may be there to ask, so its packet can be condensed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub moved: bool,
+    /// It has no text. The session gets its packet, and then the user has the agent's own UI.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub native_ui: bool,
     /// The `route_stepped` event, if it is a step of a route.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hop: Option<EventId>,
@@ -125,6 +128,8 @@ pub struct Handoff {
 pub enum Blocker {
     /// An earlier request of its chat, or one that needs the same tree's baton.
     Request { request: RequestId, chat: ChatId, agent: AgentId },
+    /// The user, to leave `agent`'s own terminal UI.
+    NativeUi { request: RequestId, chat: ChatId, agent: AgentId },
     /// The user, to release `request`: this one, or one before it in its chat.
     User { request: RequestId, reason: Reason },
 }

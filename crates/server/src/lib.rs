@@ -7,6 +7,7 @@ mod devices;
 mod extract;
 mod home;
 mod routes;
+mod websocket;
 
 pub use daemon::{Options, run};
 

@@ -91,6 +91,7 @@ pub(crate) fn texts(body: &mut Body) -> Vec<&mut String> {
         | Body::MemoryForgotten { .. }
         | Body::MemoriesRecalled { .. }
         | Body::Handoff
+        | Body::NativeUiAsked
         | Body::Steered { .. }
         | Body::TreeChanged(_)
         | Body::RequestQueued { .. }

@@ -12,7 +12,9 @@ use super::failure::Retry;
 use super::settings::Settings;
 use super::wire::{Greeting, SessionState, Tool, TurnEnd};
 use crate::rpc::RpcError;
-use crate::{Abilities, Launch, Outbox};
+use crate::{Abilities, Invocation, Launch, Outbox};
+
+pub(super) const BRIEFING: &str = "<loom briefing/>";
 
 /// Chooses the profile once the agent has said what it is, or refuses a version that none fits.
 pub(super) type Recognise = fn(&Launch, &Greeting) -> Result<Box<dyn Profile>, Problem>;
@@ -47,6 +49,12 @@ pub(super) trait Profile: Send {
 
     /// What a new session would start with, where a resumed one keeps its last turn's choice.
     fn usual_options(&self) -> Option<TurnOptions> {
+        None
+    }
+
+    /// What opens its terminal UI on a session. Such an agent keeps a prompt that begins with
+    /// [`BRIEFING`] without calling the model, and answers it with an error.
+    fn native_ui(&self, _: &Launch, _session: &str) -> Option<Invocation> {
         None
     }
 

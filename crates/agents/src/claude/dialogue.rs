@@ -15,7 +15,7 @@ use super::models::Models;
 use super::running::Running;
 use super::tools::Tools;
 use super::wire::{Assistant, Block, ControlResponse, Delta, Message, Outcome, System, User};
-use super::{PRODUCT, input, record, usage};
+use super::{PRODUCT, input, native_ui, record, usage};
 use crate::meter::Meter;
 use crate::{Abilities, AskKey, Dialogue, Ending, Launch, Outbox, Report, ToolServer, Turn};
 
@@ -84,6 +84,13 @@ impl Dialogue for ClaudeDialogue {
     }
 
     fn prompt(&mut self, turn: Turn, out: &mut Outbox) {
+        if turn.options.native_ui {
+            let model = turn.options.model.as_deref();
+            out.report(Report::NativeUi(native_ui(&self.launch, &self.session, model)));
+            if turn.packet.is_empty() {
+                return out.briefed();
+            }
+        }
         // Claude Code would ignore such an effort without a word.
         if let Some(effort) = &turn.options.effort
             && let Some(efforts) = self.models.efforts(&turn.options)

@@ -10,7 +10,12 @@ pub fn prompt(turn: &Turn) -> Value {
     let content = text(&turn.packet).into_iter().chain(images).chain(text(&turn.text));
     // With no text of the user's, the packet is the block that would be interpreted.
     let last = if turn.text.is_empty() { &turn.packet } else { &turn.text };
-    message(&turn.id, content.collect(), !turn.native && would_be_interpreted(last))
+    let literal = !turn.native && would_be_interpreted(last);
+    let mut message = message(&turn.id, content.collect(), literal);
+    if turn.options.native_ui {
+        message["shouldQuery"] = false.into();
+    }
+    message
 }
 
 pub fn steer(id: &str, words: &str) -> Value {

@@ -96,6 +96,10 @@ impl Adapter for Claude {
         Some(CHEAP_FAMILY)
     }
 
+    fn has_native_ui(&self) -> bool {
+        true
+    }
+
     fn settle(&self, launch: &Launch) -> Option<Delivery> {
         record::settle(launch)
     }
@@ -108,13 +112,23 @@ impl Adapter for Claude {
         let Invocation { mut arguments, mut env } = powers(launch);
         arguments.extend(PROTOCOL.iter().map(|&it| it.to_owned()));
         arguments.push(format!("{flag}={session}"));
-        if launch.cwd != launch.tree {
-            arguments.push(format!("--add-dir={}", launch.tree.display()));
-        }
-        arguments.extend(launch.tools.iter().flat_map(tool_arguments));
+        arguments.extend(reach(launch));
         env.extend(SWITCHES.iter().map(|&name| (name.to_owned(), "1".to_owned())));
         (Invocation { arguments, env }, Box::new(ClaudeDialogue::new(launch, session)))
     }
+}
+
+fn native_ui(launch: &Launch, session: &str, model: Option<&str>) -> Invocation {
+    let mut arguments = vec![format!("--resume={session}")];
+    arguments.extend(model.map(|model| format!("--model={model}")));
+    arguments.extend(reach(launch));
+    Invocation { arguments, env: Vec::new() }
+}
+
+/// The arguments that give it the whole tree and Loom's tools.
+fn reach(launch: &Launch) -> impl Iterator<Item = String> {
+    let tree = (launch.cwd != launch.tree).then(|| format!("--add-dir={}", launch.tree.display()));
+    tree.into_iter().chain(launch.tools.iter().flat_map(tool_arguments))
 }
 
 fn powers(launch: &Launch) -> Invocation {

@@ -16,14 +16,17 @@ pub fn text(text: &str) -> Option<Value> {
     (!text.is_empty()).then(|| json!({ "type": "text", "text": text }))
 }
 
-/// Takes the packet out of a turn that it makes too long, as items for `thread/inject_items`. They
-/// have no limit, but are not atomic with the prompt: hence the last resort.
-pub fn take_overflow(turn: &mut Turn) -> Option<Value> {
-    if turn.packet.chars().count() + turn.text.chars().count() <= INPUT_CHARS {
-        return None;
-    }
-    let content = json!([{ "type": "input_text", "text": std::mem::take(&mut turn.packet) }]);
-    Some(json!([{ "type": "message", "role": "user", "content": content }]))
+/// Takes the packet out of a turn that it makes too long. Injected items have no limit, but are not
+/// atomic with the prompt: hence the last resort.
+pub fn take_overflow(turn: &mut Turn) -> Option<String> {
+    let length = turn.packet.chars().count() + turn.text.chars().count();
+    (length > INPUT_CHARS).then(|| std::mem::take(&mut turn.packet))
+}
+
+/// The parameters of `thread/inject_items`, which adds to the history without a turn.
+pub fn injection(thread: &str, packet: &str) -> Value {
+    let content = json!([{ "type": "input_text", "text": packet }]);
+    json!({ "threadId": thread, "items": [{ "type": "message", "role": "user", "content": content }] })
 }
 
 fn image(image: &Image) -> Value {

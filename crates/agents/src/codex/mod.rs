@@ -15,7 +15,7 @@ mod usage;
 mod wire;
 
 use self::dialogue::CodexDialogue;
-use crate::{Adapter, Dialogue, Invocation, Launch, Product};
+use crate::{Adapter, Dialogue, Invocation, Launch, Product, ToolServer};
 
 pub struct Codex;
 
@@ -49,8 +49,21 @@ impl Adapter for Codex {
         Some("luna")
     }
 
+    fn has_native_ui(&self) -> bool {
+        true
+    }
+
     fn start(&self, launch: &Launch) -> (Invocation, Box<dyn Dialogue>) {
         let invocation = Invocation { arguments: vec!["app-server".to_owned()], env: Vec::new() };
         (invocation, Box::new(CodexDialogue::new(launch)))
     }
+}
+
+/// Without `--no-daemon`, the work would be done by a shared server that outlives the UI.
+fn native_ui(launch: &Launch, thread: &str) -> Invocation {
+    let mut arguments = ["resume", "--no-daemon", thread].map(str::to_owned).to_vec();
+    for (key, value) in launch.tools.iter().flat_map(policy::tool_server) {
+        arguments.push(format!("--config=mcp_servers.{}.{key}={value}", ToolServer::NAME));
+    }
+    Invocation { arguments, env: Vec::new() }
 }

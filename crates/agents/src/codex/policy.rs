@@ -116,16 +116,8 @@ impl Config {
     /// Changes to the user's MCP servers. These run outside the sandbox, even a read-only one.
     fn servers(&self, launch: &Launch) -> Map<String, Value> {
         let blocked = self.mcp_servers.keys().filter(|_| launch.read_only);
-        let ours = launch.tools.iter().map(|tools| {
-            let server = json!({
-                "command": tools.program.to_string_lossy(),
-                "args": tools.arguments,
-                "enabled": true,
-                "default_tools_approval_mode": "approve",
-                "startup_timeout_sec": TOOL_SERVER_SECONDS,
-            });
-            (ToolServer::NAME.to_owned(), server)
-        });
+        let server = |tools| (ToolServer::NAME.to_owned(), Value::from_iter(tool_server(tools)));
+        let ours = launch.tools.iter().map(server);
         blocked.map(|name| (name.clone(), json!({ "enabled": false }))).chain(ours).collect()
     }
 
@@ -162,6 +154,17 @@ impl Config {
             .chain([("/nonexistent-loom".to_owned(), "deny".into())])
             .collect()
     }
+}
+
+/// The settings of Loom's own MCP server. As text, each value is also TOML.
+pub fn tool_server(tools: &ToolServer) -> [(&'static str, Value); 5] {
+    [
+        ("command", json!(tools.program.to_string_lossy())),
+        ("args", json!(tools.arguments)),
+        ("enabled", json!(true)),
+        ("default_tools_approval_mode", json!("approve")),
+        ("startup_timeout_sec", json!(TOOL_SERVER_SECONDS)),
+    ]
 }
 
 fn denials(rules: &Value) -> Map<String, Value> {

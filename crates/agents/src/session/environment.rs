@@ -1,13 +1,15 @@
 //! The environment that an agent starts with.
 
-use loompad_protocol::Environment;
+use crate::{Invocation, Launch};
 
-/// The user's environment without the traces of an agent that Loom was run from, plus `additions`.
-pub(super) fn for_agent(user: &Environment, additions: Vec<(String, String)>) -> Environment {
-    let mut environment = user.clone();
-    environment.retain(|name, _| !PARENT_MARKERS.contains(&name.as_str()));
-    environment.extend(additions);
-    environment
+impl Launch {
+    /// With what an adapter adds, and without the traces of an agent that Loom was run from.
+    pub(crate) fn with(mut self, Invocation { arguments, env }: Invocation) -> Self {
+        self.arguments.extend(arguments);
+        self.env.retain(|name, _| !PARENT_MARKERS.contains(&name.as_str()));
+        self.env.extend(env);
+        self
+    }
 }
 
 /// They go by name, because variables with the same prefixes hold the user's sign-in.

@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep_until};
 use super::driver::Driver;
 use super::process::Process;
 use super::silence::Silence;
-use super::{Order, environment, problems};
+use super::{Order, problems};
 use crate::adapter::Verdict;
 use crate::framing::Frame;
 use crate::supervision::{Commands, Survivors};
@@ -76,11 +76,7 @@ impl<'a> Run<'a> {
             return Err(verdict.into());
         }
 
-        let launch = Launch {
-            arguments: [launch.arguments.clone(), invocation.arguments].concat(),
-            env: environment::for_agent(&launch.env, invocation.env),
-            ..launch.clone()
-        };
+        let launch = launch.clone().with(invocation);
         let unstarted = |error| Outcome::Failed(problems::unstarted(adapter, &launch, &error));
         // Held across the spawn, so that `Session::owns` never misses an agent that already runs.
         let mut shared = lock(&driver.commands);

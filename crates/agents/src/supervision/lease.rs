@@ -8,7 +8,7 @@ use std::{env, io, thread};
 use super::{Family, Survivors};
 
 /// A folder with a unique name. Its watcher locks it, and removes it once all is ended.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Lease(PathBuf);
 
 /// The variable that holds the lease's path in the agent's environment. The value of an outer Loom

@@ -8,6 +8,7 @@
 mod commands;
 mod family;
 mod lease;
+mod loan;
 mod table;
 mod watcher;
 
@@ -17,11 +18,12 @@ use std::path::PathBuf;
 use std::process::Stdio;
 use std::sync::{Arc, Mutex};
 
-use tokio::process::{Child, Command};
+use tokio::process::Child;
 
 pub(crate) use self::commands::Commands;
 pub(crate) use self::family::Family;
 use self::lease::Lease;
+pub use self::loan::{Loan, attend};
 pub use self::watcher::supervise;
 use crate::Launch;
 use crate::sync::{blocking, lock};
@@ -64,17 +66,11 @@ impl Supervisor {
     pub(crate) fn start(&self, launch: &Launch, files: &[(&str, &str)]) -> io::Result<Watched> {
         let lease = Lease::create(&self.leases, files)?;
         let (variable, folder) = (format!("${}", lease::MARKER), lease.path().to_string_lossy());
-        let mut command = Command::new(&self.program);
+        let mut command = watcher::command(&self.program, &self.leading_args, watcher::WATCH);
         command
-            .args(&self.leading_args)
-            .arg(watcher::WATCH)
-            .arg(&self.program)
-            .args(&self.leading_args)
-            .arg(watcher::TETHER)
             .arg(&launch.program)
             .args(launch.arguments.iter().map(|argument| argument.replace(&variable, &folder)))
             .current_dir(&launch.cwd)
-            .env_clear()
             .envs(&launch.env)
             .env(lease::MARKER, lease.path())
             .stdin(Stdio::piped())

@@ -1,9 +1,11 @@
-//! The process that stands between the daemon and one agent.
+//! The process that stands between one agent and the daemon, or the command that opened its UI.
 
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
+use std::os::fd::AsFd;
 use std::os::unix::process::CommandExt;
-use std::process::{self, ChildStdin, Command, ExitCode, Stdio};
+use std::path::Path;
+use std::process::{self, Child, ChildStdin, Command, ExitCode, Stdio};
 use std::sync::mpsc::{self, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -21,7 +23,7 @@ pub fn supervise(mut args: impl Iterator<Item = OsString>) -> ExitCode {
     let mut command = Command::new(&program);
     command.args(args);
     let error = match role.to_str() {
-        Some(WATCH) => match watch(command) {
+        Some(role @ (WATCH | ATTEND)) => match watch(command, role) {
             Ok(status) => return status.into(),
             Err(error) => error,
         },
@@ -32,9 +34,18 @@ pub fn supervise(mut args: impl Iterator<Item = OsString>) -> ExitCode {
     complain(&format!("cannot run {}: {error}", program.display()), status)
 }
 
+/// A watcher in this role and an empty environment, to which the agent's command line is added.
+pub(super) fn command(program: &Path, leading: &[OsString], role: &str) -> tokio::process::Command {
+    let mut command = tokio::process::Command::new(program);
+    command.args(leading).arg(role).arg(program).args(leading).arg(TETHER).env_clear();
+    command
+}
+
 /// The first argument. A watcher's command is this program again, as the agent's tether.
 pub(super) const WATCH: &str = "watch";
-pub(super) const TETHER: &str = "tether";
+/// As `WATCH`, for an agent that reads the terminal which is its stdout.
+pub(super) const ATTEND: &str = "attend";
+const TETHER: &str = "tether";
 const MISUSE: &str = "this command is only for Loom's daemon to run";
 
 /// How long an agent has, after SIGTERM, to save its session.
@@ -45,24 +56,22 @@ const PATIENCE: Duration = Duration::from_secs(5);
 const KILLED: u8 = 128 + 9;
 
 enum Event {
-    /// The daemon closed our stdin, or died.
+    /// Our parent closed our stdin, or died.
     Dismissed,
     AgentExited(u8),
 }
 
-fn watch(mut command: Command) -> io::Result<u8> {
+fn watch(command: Command, role: &str) -> io::Result<u8> {
     let lease = Lease::inherited().ok_or_else(|| io::Error::other("no lease was given"))?;
     let _held = lease.hold()?;
-    // Out of reach of signals for the daemon's group, as the agent's own group is of ours.
-    rustix::process::setsid()?;
     #[cfg(target_os = "linux")]
     rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
 
-    let mut child = command.stdin(Stdio::piped()).process_group(0).spawn()?;
+    let mut child = spawn(command, role)?;
     let agent = Pid::from_child(&child);
     let (events, inbox) = mpsc::channel();
     // The agent never sees its stdin end: some take that as leave to finish the turn unwatched.
-    let _agent_stdin = child.stdin.take().map(|stdin| relay(stdin, events.clone()));
+    let _agent_stdin = relay(child.stdin.take(), events.clone());
     let reaper = thread::spawn(move || reap(agent, &events));
 
     let mut event = inbox.recv().ok();
@@ -86,6 +95,18 @@ fn watch(mut command: Command) -> io::Result<u8> {
     })
 }
 
+/// Starts the agent, and takes this process out of reach of signals for its parent's group.
+fn spawn(mut command: Command, role: &str) -> io::Result<Child> {
+    if role == WATCH {
+        rustix::process::setsid()?;
+        return command.stdin(Stdio::piped()).process_group(0).spawn();
+    }
+    // The agent stays in that group, which is the terminal's foreground job.
+    let agent = command.stdin(io::stdout().as_fd().try_clone_to_owned()?).spawn()?;
+    rustix::process::setsid()?;
+    Ok(agent)
+}
+
 /// Becomes the agent, which gets SIGTERM if the watcher is killed. Asking for that between fork
 /// and exec would take `unsafe`.
 fn tether(mut command: Command) -> io::Error {
@@ -98,9 +119,11 @@ fn tether(mut command: Command) -> io::Error {
 
 /// Copies our stdin to the agent's, which stays open while the returned sender lives. Reading has
 /// its own thread, so that an agent that does not read cannot hide the daemon's death.
-fn relay(mut agent: ChildStdin, events: Sender<Event>) -> Sender<Vec<u8>> {
+fn relay(agent: Option<ChildStdin>, events: Sender<Event>) -> Sender<Vec<u8>> {
     let (chunks, backlog) = mpsc::channel::<Vec<u8>>();
-    thread::spawn(move || backlog.iter().try_for_each(|chunk| agent.write_all(&chunk)));
+    if let Some(mut agent) = agent {
+        thread::spawn(move || backlog.iter().try_for_each(|chunk| agent.write_all(&chunk)));
+    }
     let keep_open = chunks.clone();
     thread::spawn(move || {
         let mut buffer = vec![0; 64 * 1024];

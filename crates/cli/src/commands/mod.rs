@@ -22,6 +22,7 @@ mod log;
 mod mcp;
 mod memory;
 mod memory_sync;
+mod open;
 mod options;
 mod pin;
 mod project;
@@ -46,6 +47,8 @@ pub enum Command {
     Send(send::Args),
     /// Choose the agent that gets the next message
     Handoff(handoff::Args),
+    /// Work in an agent's own terminal UI, and have Loom record it
+    Open(open::Args),
     /// Stop the chat's run, and the commands that it started
     Interrupt,
     /// Try the last request again, with the same agent or another
@@ -115,6 +118,7 @@ impl Command {
         match self {
             Self::Send(args) => send::run(args, chat).await,
             Self::Handoff(args) => handoff::run(args, chat).await,
+            Self::Open(args) => open::run(args, chat).await,
             Self::Interrupt => interrupt::run(chat).await,
             Self::Retry(args) => retry::run(args, chat).await,
             Self::Queue(args) => queue::run(args, chat).await,

@@ -58,7 +58,12 @@ impl ProjectActor {
         }
         let (request, run, usage) = (turn.request, turn.run, turn.usage);
         let conclusion = Conclusion { request, run, ending, usage, last_words, in_doubt: false };
-        self.conclude(conclusion, turn.footprint)
+        let Some(ui) = turn.native_ui.filter(|_| !is_cut) else {
+            return self.conclude(conclusion, turn.footprint);
+        };
+        process.successor = Some((ui, conclusion));
+        process.close();
+        Ok(())
     }
 
     pub(super) fn take_exit(&mut self, seat: &Seat, problem: Option<Problem>) -> Result<()> {
@@ -67,6 +72,9 @@ impl ProjectActor {
             self.end_turn(seat, problem.clone().map_or(Ending::Interrupted, Ending::Failed));
         let Some(process) = self.processes.remove(seat) else { return ended };
         self.queue_is_stale = true;
+        if let Some((ui, conclusion)) = process.successor {
+            return self.hand_over(process.launch, ui, conclusion);
+        }
         self.expire_asks(|ask| ask.blocking && process.asks.contains_key(&ask.id))?;
         // Starting it again for the same request could go on for ever.
         let never_ran = process.last_run.is_none() && !process.closing;

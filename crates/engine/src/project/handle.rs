@@ -33,6 +33,7 @@ impl ProjectHandle {
             journal: Journal::new(store),
             inbox: inbox.downgrade(),
             processes: HashMap::new(),
+            visitors: HashMap::new(),
             snapshotters: HashMap::new(),
             jobs: 0,
             helper_call: None,

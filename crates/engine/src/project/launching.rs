@@ -32,7 +32,9 @@ impl ProjectActor {
 
     /// Has an agent ready before its message comes. This costs no model call.
     pub(super) fn warm_up(&mut self, seat: Seat, setup: Setup) -> Result<()> {
-        if self.phase == Phase::Serving && !self.processes.contains_key(&seat) {
+        let is_taken = self.processes.contains_key(&seat)
+            || self.visitors.values().any(|visitor| visitor.seat == seat);
+        if self.phase == Phase::Serving && !is_taken {
             self.spawn(seat, setup, None, None)?;
         }
         Ok(())

@@ -34,6 +34,9 @@ impl ProjectActor {
         pid: u32,
         lookup: Lookup,
     ) -> Result<Option<Later<Finding>>> {
+        if let Some(visitor) = self.visitors.values().find(|visitor| visitor.owns(pid)) {
+            return self.look_up(visitor.seat.chat, lookup).map(Some);
+        }
         let owner = self.processes.iter().find(|(_, process)| process.session.owns(pid));
         let Some((seat, process)) = owner else { return Ok(None) };
         let reads = !matches!(lookup, Lookup::Remember { .. });

@@ -16,6 +16,7 @@ mod journal;
 mod launching;
 mod lookups;
 mod memories;
+mod native_ui;
 mod packets;
 mod process;
 mod proposals;
@@ -37,7 +38,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use loompad_agents::Report;
+use loompad_agents::{Ending, Report};
 use loompad_protocol::{Environment, Millis, Problem, RequestId, TreeId};
 use loompad_store::Store;
 use tokio::runtime::Handle;
@@ -46,6 +47,7 @@ use tokio::sync::{mpsc, oneshot};
 pub(crate) use self::handle::stopped;
 pub use self::handle::{Later, ProjectHandle};
 use self::journal::Journal;
+use self::native_ui::Visitor;
 use self::process::{Process, Seat};
 pub(crate) use self::recovery::has_open_requests;
 use self::snapshots::{Baseline, Snapshotter};
@@ -70,6 +72,7 @@ pub struct ProjectActor {
     journal: Journal,
     inbox: mpsc::WeakSender<Input>,
     processes: HashMap<Seat, Process>,
+    visitors: HashMap<RequestId, Visitor>,
     snapshotters: HashMap<TreeId, Snapshotter>,
     /// How many jobs the snapshotters and the helper have not reported back on.
     jobs: usize,
@@ -188,6 +191,7 @@ impl ProjectActor {
         self.phase = Phase::Stopping;
         self.helper_call = None;
         self.processes.values_mut().for_each(Process::close);
-        Ok(())
+        let visits: Vec<_> = self.visitors.keys().cloned().collect();
+        visits.iter().try_for_each(|id| self.end_visit(id, Ending::Interrupted))
     }
 }

@@ -100,6 +100,7 @@ impl ProjectActor {
             Some(Body::Command { text }) => {
                 Ok(Prompt { id, text, native: true, ..Prompt::default() })
             }
+            Some(Body::NativeUiAsked) => Ok(Prompt { id, ..Prompt::default() }),
             _ => Err(Problem::new(Code::Internal, format!("the log has no message {message}"))),
         }
     }

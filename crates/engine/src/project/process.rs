@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use loompad_agents::{Abilities, AskKey, Launch, Session};
+use loompad_agents::{Abilities, AskKey, Invocation, Launch, Session};
 use loompad_protocol::{
     AgentId, Body, ChatId, Delivery, EventId, Memory, Problem, RequestId, RunId, TreeId, Usage,
 };
 use loompad_store::{Draft, NewEvent, Request};
 
+use super::endings::Conclusion;
 use crate::footprint::Footprint;
 use crate::{environment, now};
 
@@ -48,6 +49,8 @@ pub(super) struct Process {
     pub has_written: bool,
     /// The chat of the writer that waits for it to go.
     pub gives_way_to: Option<ChatId>,
+    /// The agent's own UI, which carries on with this run once the process is gone.
+    pub successor: Option<(Invocation, Conclusion)>,
     pub closing: bool,
     /// Its chat was deleted, so nothing more of it may be stored.
     pub forgotten: bool,
@@ -69,6 +72,8 @@ pub(super) struct OpenTurn {
     pub looked_up: usize,
     /// The memories that `recall` has shown it, by their numbers from 1.
     pub candidates: Vec<Memory>,
+    /// How to open the agent's own UI, if that is what it is for.
+    pub native_ui: Option<Invocation>,
     /// What holds it up, until the agent shows a sign of work.
     pub stall: Option<Problem>,
     /// Loom has asked the agent to stop.
@@ -92,6 +97,7 @@ impl Process {
             asks: HashMap::new(),
             has_written: false,
             gives_way_to: None,
+            successor: None,
             closing: false,
             forgotten: false,
             idle_since: Instant::now(),
@@ -162,6 +168,7 @@ impl OpenTurn {
             steers: HashMap::new(),
             looked_up: 0,
             candidates: Vec::new(),
+            native_ui: None,
             stall: None,
             is_stopping: false,
             given_up: None,

@@ -42,6 +42,10 @@ impl ProjectActor {
                 process.turn.iter_mut().for_each(|turn| turn.usage += usage);
                 return Ok(());
             }
+            Report::NativeUi(invocation) => {
+                process.turn.iter_mut().for_each(|turn| turn.native_ui = Some(invocation.clone()));
+                return Ok(());
+            }
             Report::Delivery(state) => {
                 process.turn.iter_mut().for_each(|turn| turn.delivery = state);
                 Body::Delivery { state }

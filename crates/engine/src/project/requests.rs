@@ -91,6 +91,10 @@ impl ProjectActor {
         by: Authority,
     ) -> Result<Acknowledgement> {
         let request = self.unstarted(id)?;
+        if request.options.native_ui {
+            return Err(Problem::new(Code::Invalid, format!("request {id} has no text"))
+                .hint("It opens an agent's own UI. Withdraw it with `loom queue cancel`."));
+        }
         by.check(request.options.mode, self.config(&request.tree)?.agent(&request.agent)?.mode)?;
         let prompt = Prompt { text, ..self.prompt(request.message)? };
         let (seat, message) = (Seat::of(&request), self.journal.next_id()?);

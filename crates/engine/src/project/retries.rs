@@ -23,6 +23,10 @@ impl ProjectActor {
         }
         let chat = self.chat(chat)?;
         let (previous, before) = self.request_to_retry(chat.id)?;
+        if previous.options.native_ui {
+            return Err(Problem::new(Code::Conflict, "the last request was for an agent's own UI")
+                .hint("Open it again with `loom open`, or go on with `loom send`."));
+        }
         // An open request keeps its target. After one that has ended, a handoff counts.
         let is_native = self.prompt(previous.message)?.native;
         let kept = (previous.stage.is_open() || is_native).then_some(&previous.agent);

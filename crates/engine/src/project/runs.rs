@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use loompad_agents::Turn;
 use loompad_protocol::{Body, Delivery, EventId, Packet, Preview, Reason, RequestId, RunId};
-use loompad_store::{NewEvent, Request, Stage};
+use loompad_store::{NewEvent, PACKET_CLOSING, PACKET_OPENING, Request, Stage};
 
 use super::launching::{Setup, prompt_id};
 use super::packets::Prompt;
@@ -35,6 +35,7 @@ impl ProjectActor {
             let find = |id: &RequestId| open.iter().find(|request| request.id == *id);
             let is_ready = |id: &RequestId| ready.iter().any(|request| request.id == *id);
             self.request_environments.retain(|id, _| find(id).is_some());
+            self.visitors.retain(|id, _| find(id).is_some());
             self.stopped.retain(|id| find(id).is_some_and(|it| it.stage.is_under_way()));
             self.claims
                 .retain(|id, _| is_ready(id) || find(id).is_some_and(|it| it.stage.is_under_way()));
@@ -106,6 +107,9 @@ impl ProjectActor {
     }
 
     fn start(&mut self, request: &Request) -> Result<()> {
+        if request.options.native_ui && !self.visitors.contains_key(&request.id) {
+            return self.cancel(&request.id);
+        }
         // A snapshot that is not used at once would be out of date.
         let found = match self.baselines.remove(&request.id) {
             Some(Baseline::Taken(found)) => Some(found),
@@ -236,6 +240,10 @@ impl ProjectActor {
         let parcel = self.wrap_attachments(&prompt, agent, process.abilities)?;
         packet += &parcel.listing;
         notices.extend(parcel.notice);
+        // An agent saves a session, and so can open it, only once there is something in it.
+        if request.options.native_ui && packet.is_empty() && receipt.since == EventId(0) {
+            packet = format!("{PACKET_OPENING} It has just begun.\n{PACKET_CLOSING}\n");
+        }
 
         let run = RunId(self.journal.next_id()?.0 + before.len() as i64);
         let within = [run_started(request, Some(epoch), found.snapshot)]

@@ -3,7 +3,7 @@
 use loompad_protocol::{
     Activity, Event, EventQuery, Hit, Queued, Running, SearchQuery, StatusQuery,
 };
-use loompad_store::{Stage, excerpt};
+use loompad_store::{Request, Stage, excerpt};
 
 use super::ProjectActor;
 use crate::schedule::schedule;
@@ -50,7 +50,7 @@ impl ProjectActor {
                     mode: request.options.mode,
                     started,
                     stall: self.stall_of(request).cloned(),
-                    excerpt: excerpt(&self.prompt(request.message)?.text),
+                    excerpt: self.excerpt_of(request)?,
                 }),
                 Stage::Held { event, .. } => activity.waiting.extend(self.store().event(event)?),
                 _ => {}
@@ -62,7 +62,7 @@ impl ProjectActor {
                 chat: request.chat,
                 agent: request.agent.clone(),
                 message: request.message,
-                excerpt: excerpt(&self.prompt(request.message)?.text),
+                excerpt: self.excerpt_of(request)?,
                 blocker,
             });
         }
@@ -72,6 +72,13 @@ impl ProjectActor {
             }
         }
         Ok(activity)
+    }
+
+    fn excerpt_of(&self, request: &Request) -> Result<String> {
+        if request.options.native_ui {
+            return Ok(format!("loom open {}", request.agent));
+        }
+        Ok(excerpt(&self.prompt(request.message)?.text))
     }
 
     pub fn events(&self, query: &EventQuery) -> Result<Vec<Event>> {

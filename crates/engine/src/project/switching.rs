@@ -1,5 +1,6 @@
 //! Changing course during a run: interrupts, steering, stalls and fallbacks.
 
+use loompad_agents::Ending;
 use loompad_protocol::{
     AgentId, Body, ChatId, Code, Delivery, Interrupted, Mode, Problem, Reason, RequestId, RunId,
     TurnOptions,
@@ -46,6 +47,7 @@ impl ProjectActor {
             _ if !matches!(ahead.stage, Stage::Running { .. }) => {
                 "an earlier message has yet to start"
             }
+            _ if ahead.options.native_ui => "an agent's own terminal UI is open",
             None => "another agent is running",
             Some(process) if !process.abilities.steering => {
                 "this agent takes no message in mid-turn"
@@ -161,6 +163,9 @@ impl ProjectActor {
                 self.end_unstarted(request, None)?;
             } else if let Some(process) = self.processes.get_mut(&Seat::of(request)) {
                 process.interrupt();
+            }
+            if request.stage.is_under_way() {
+                self.end_visit(&request.id, Ending::Interrupted)?;
             }
         }
         Ok(due)

@@ -1,19 +1,12 @@
-use axum::extract::State;
-use axum::extract::ws::rejection::WebSocketUpgradeRejection;
-use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use axum::response::Response;
-use loompad_engine::Subscription;
+use futures_util::stream;
 use loompad_protocol::{
     Event, EventQuery, Frame, Hit, Packet, ProjectId, RunId, SearchQuery, Spending, SpendingQuery,
     StreamQuery,
 };
 
-use crate::App;
-use crate::access::{Caller, SUBPROTOCOL};
-use crate::extract::{Answer, InProject, Path, ProjectPath, Query, Refusal, malformed};
-
-/// Clients send nothing but pings and goodbyes.
-const INCOMING_BYTES: usize = 1_024;
+use crate::extract::{Answer, InProject, Path, ProjectPath, Query, Refusal};
+use crate::websocket::Feed;
 
 /// Read a page of the log. Only an empty page is the end.
 #[utoipa::path(
@@ -65,33 +58,12 @@ pub async fn packet(
     responses((status = SWITCHING_PROTOCOLS, body = Frame))
 )]
 pub async fn stream(
-    State(app): State<App>,
-    caller: Caller,
     InProject(project): InProject,
     Query(query): Query<StreamQuery>,
-    upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
+    feed: Feed,
 ) -> Result<Response, Refusal> {
-    let upgrade = upgrade.map_err(|cause| malformed(cause.status(), cause.body_text()))?;
     let subscription = project.subscribe(query).await?;
-    let upgrade = upgrade
-        .protocols([SUBPROTOCOL])
-        .read_buffer_size(INCOMING_BYTES)
-        .max_message_size(INCOMING_BYTES);
-    Ok(upgrade.on_upgrade(move |socket| {
-        app.in_flight.track_future(async move {
-            caller.revoked.run_until_cancelled(forward(subscription, socket)).await;
-        })
-    }))
-}
-
-async fn forward(mut subscription: Subscription, mut socket: WebSocket) -> Option<()> {
-    loop {
-        tokio::select! {
-            frame = subscription.next() => {
-                let Ok(frame) = frame else { return socket.send(Message::Close(None)).await.ok() };
-                socket.send(Message::text(serde_json::to_string(&frame).ok()?)).await.ok()?;
-            }
-            incoming = socket.recv() => drop(incoming?.ok()?),
-        }
-    }
+    Ok(feed.serve(stream::unfold(subscription, async |mut subscription| {
+        Some((subscription.next().await.ok()?, subscription))
+    })))
 }

@@ -7,6 +7,7 @@ mod helper;
 mod log;
 mod lookups;
 mod memories;
+mod native_ui;
 mod projects;
 mod requests;
 mod settings;
@@ -15,7 +16,7 @@ use axum::Router;
 use axum::extract::{DefaultBodyLimit, OriginalUri};
 use axum::http::Method;
 use axum::routing::{MethodFilter, get, on};
-use loompad_protocol::{Code, Frame, Grouping, Problem, limits};
+use loompad_protocol::{Code, Frame, Grouping, Opening, Problem, limits};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{self, Content, HttpMethod, Ref, ResponseBuilder};
 use utoipa::{OpenApi, Path};
@@ -29,7 +30,7 @@ const JSON_BYTES: usize = 7 * limits::MESSAGE_BYTES;
 #[derive(OpenApi)]
 #[openapi(
     info(title = "Loom", description = "The API of Loom's daemon. The Unix socket needs no token."),
-    components(schemas(Problem, Frame, Grouping)),
+    components(schemas(Problem, Frame, Grouping, Opening)),
     security(("token" = []))
 )]
 struct Api;
@@ -109,6 +110,7 @@ table! {
     requests::revise,
     requests::cancel,
     requests::reply,
+    native_ui::open_native_ui,
     memories::remember <= 7 * limits::MEMORY_IMPORT_BYTES,
     memories::list_memories,
     memories::edit_memory,

@@ -48,7 +48,10 @@ pub(super) fn admit(store: &Store, top: &Path, event: &mut Event) -> Result<()> 
         Body::RequestQueued { message, .. } => {
             let is_said = store.event(*message)?.is_some_and(|said| {
                 said.chat == event.chat
-                    && matches!(said.body, Body::Message { .. } | Body::Command { .. })
+                    && matches!(
+                        said.body,
+                        Body::Message { .. } | Body::Command { .. } | Body::NativeUiAsked
+                    )
             });
             require(is_said, "its chat has no such message")?;
         }
@@ -81,6 +84,7 @@ pub(super) fn admit(store: &Store, top: &Path, event: &mut Event) -> Result<()> 
         | Body::MemoriesRecalled { .. }
         | Body::Handoff
         | Body::Command { .. }
+        | Body::NativeUiAsked
         | Body::RequestHeld { .. }
         | Body::RequestInDoubt { .. }
         | Body::RequestMoved { .. }

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::handshake::session_id;
 use super::{Call, Client};
 use crate::acp::commands::{Commands, Dispatch};
+use crate::acp::profile::BRIEFING;
 use crate::acp::settings::Setting;
 use crate::acp::wire::{self, SessionState, TurnEnd};
 use crate::acp::{failure, replay};
@@ -39,6 +40,14 @@ pub(super) enum Stage {
 impl Client {
     pub(super) fn begin_turn(&mut self, turn: Turn, out: &mut Outbox) {
         let native = turn.native;
+        if let Some(session) = self.session.as_ref().filter(|_| turn.options.native_ui)
+            && let Some(ui) = self.profile.native_ui(&self.launch, session)
+        {
+            out.report(Report::NativeUi(ui));
+            if turn.packet.is_empty() {
+                return out.briefed();
+            }
+        }
         self.transcript.begin_turn();
         self.retries = Retries::default();
         self.turn = Some(Progress {
@@ -98,6 +107,9 @@ impl Client {
         let Some(setting) = setting else {
             let (text, packet) = (mem::take(&mut turn.text), mem::take(&mut turn.packet));
             let images = mem::take(&mut turn.images);
+            if turn.options.native_ui {
+                return self.send_prompt(Some(format!("{BRIEFING}{packet}")), "", &[], out);
+            }
             // An agent sees a command only at the very start of a prompt.
             let lead = (!turn.native).then(|| self.lead(&self.profile.disarm(packet)));
             return self.send_prompt(lead, &text, &images, out);
@@ -255,6 +267,9 @@ impl Client {
     }
 
     pub(super) fn failed(&mut self, error: &RpcError, out: &mut Outbox) {
+        if self.is_prompted() && self.turn.take_if(|it| it.turn.options.native_ui).is_some() {
+            return out.briefed();
+        }
         if self.profile.provider_error(error).is_some() && self.is_prompted() {
             self.has_prompt(out);
         }

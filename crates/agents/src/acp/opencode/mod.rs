@@ -13,7 +13,7 @@ use uuid::Uuid;
 use super::settings::{Setting, Settings};
 use super::wire::{self, Greeting, Tool};
 use super::{Client, Profile};
-use crate::{Adapter, Dialogue, Invocation, Launch, Product};
+use crate::{Adapter, Dialogue, Invocation, Launch, Product, ToolServer};
 
 pub(crate) struct OpenCode;
 
@@ -68,6 +68,10 @@ impl Adapter for OpenCode {
         Some("OPENCODE_TERMINAL")
     }
 
+    fn has_native_ui(&self) -> bool {
+        true
+    }
+
     fn files(&self) -> &'static [(&'static str, &'static str)] {
         &[
             ("index.js", include_str!("plugin/index.js")),
@@ -89,13 +93,7 @@ fn recognise(_: &Launch, greeting: &Greeting) -> Result<Box<dyn Profile>, Proble
 /// The user's own inline config, with Loom's plugin and without the model call for a title. The
 /// additions are in the syntax of version 1, which both read.
 fn config(launch: &Launch) -> Result<Value, Problem> {
-    let inline = launch.env.get(CONFIG).filter(|text| !text.trim().is_empty());
-    let mut config: Map<_, _> =
-        json5::from_str(inline.map_or("{}", |text| text)).map_err(|error| {
-            Problem::new(Code::Config, format!("{CONFIG} is not a JSON object: {error}"))
-                .hint("Correct that variable, or unset it.")
-        })?;
-
+    let mut config = inline_config(launch)?;
     let mut plugins: Vec<Value> = config.remove("plugin").map(wire::read).unwrap_or_default();
     // An outer Loom leaves its own entry.
     plugins.retain(|plugin| plugin[0] != PLUGIN);
@@ -111,6 +109,28 @@ fn config(launch: &Launch) -> Result<Value, Problem> {
     agents.insert("title".into(), json!({ "disable": true }));
     config.insert("agent".into(), agents.into());
     Ok(config.into())
+}
+
+fn inline_config(launch: &Launch) -> Result<Map<String, Value>, Problem> {
+    let inline = launch.env.get(CONFIG).filter(|text| !text.trim().is_empty());
+    json5::from_str(inline.map_or("{}", |text| text)).map_err(|error| {
+        Problem::new(Code::Config, format!("{CONFIG} is not a JSON object: {error}"))
+            .hint("Correct that variable, or unset it.")
+    })
+}
+
+/// The UI has Loom's tools, but not its plugin: the user's own rules apply there.
+fn native_ui(launch: &Launch, session: &str, flags: &[&str]) -> Option<Invocation> {
+    let mut config = Value::from(inline_config(launch).ok()?);
+    if let Some(ToolServer { program, arguments }) = &launch.tools {
+        let command = [&[program.to_string_lossy().into_owned()], &arguments[..]].concat();
+        let mut servers: Map<_, _> = wire::read(config["mcp"].take());
+        servers.insert(ToolServer::NAME.into(), json!({ "type": "local", "command": command }));
+        config["mcp"] = servers.into();
+    }
+    let arguments = flags.iter().map(|&it| it.to_owned()).chain([format!("--session={session}")]);
+    let env = vec![(CONFIG.to_owned(), config.to_string())];
+    Some(Invocation { arguments: arguments.collect(), env })
 }
 
 fn check_plugin(settings: &Settings, hint: &str) -> Result<(), Problem> {

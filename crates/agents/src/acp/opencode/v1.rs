@@ -12,6 +12,7 @@ use crate::acp::settings::Settings;
 use crate::acp::tools::hunks;
 use crate::acp::wire::{Location, Tool, TurnEnd};
 use crate::rpc::RpcError;
+use crate::{Invocation, Launch};
 
 #[derive(Default)]
 pub(super) struct V1 {
@@ -40,6 +41,10 @@ impl Profile for V1 {
 
     fn usual_options(&self) -> Option<TurnOptions> {
         Some(TurnOptions { model: Some(self.model.clone()?), ..TurnOptions::default() })
+    }
+
+    fn native_ui(&self, launch: &Launch, session: &str) -> Option<Invocation> {
+        super::native_ui(launch, session, &[])
     }
 
     fn signal(&mut self, method: &str, params: &Value) -> Option<Signal> {

@@ -11,6 +11,7 @@ use crate::acp::settings::Settings;
 use crate::acp::tools::resolve;
 use crate::acp::wire::{self, Tool};
 use crate::rpc::RpcError;
+use crate::{Invocation, Launch};
 
 pub(super) struct V2;
 
@@ -27,6 +28,11 @@ impl Profile for V2 {
     fn check_session(&self, settings: &Settings) -> Result<(), Problem> {
         let hint = "Check that no `plugin.use` policy in its config blocks local plugins.";
         super::check_plugin(settings, hint)
+    }
+
+    /// Without the flag, the work would be done by a shared service that outlives the UI.
+    fn native_ui(&self, launch: &Launch, session: &str) -> Option<Invocation> {
+        super::native_ui(launch, session, &["--standalone"])
     }
 
     fn signal(&mut self, _: &str, params: &Value) -> Option<Signal> {

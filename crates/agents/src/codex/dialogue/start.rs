@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{Call, CodexDialogue};
 use crate::codex::commands::{self, BuiltIn};
-use crate::codex::{PRODUCT, input};
+use crate::codex::{PRODUCT, input, native_ui};
 use crate::native::Command;
 use crate::{Ending, Outbox, Report, Turn};
 
@@ -17,11 +17,20 @@ pub enum Start {
     Prepare(&'static str, Value),
     Turn,
     NewThread,
+    /// With the packet, unless that is in the thread by now.
+    Brief(String),
 }
 
 impl CodexDialogue {
     pub(super) fn start(&mut self, turn: Turn, out: &mut Outbox) -> Result<(), Problem> {
         let settings = self.setup.turn_params(&self.launch, &turn.options)?;
+        if turn.options.native_ui {
+            out.report(Report::NativeUi(native_ui(&self.launch, &self.setup.thread)));
+            // The UI goes on under the thread's settings, and Loom opens every thread read-only.
+            let brief = Call::Start(Start::Brief(turn.packet));
+            self.rpc.call(brief, "thread/settings/update", settings, out);
+            return Ok(());
+        }
         if !turn.native {
             self.start_turn(turn, settings, None, out);
             return Ok(());
@@ -65,6 +74,15 @@ impl CodexDialogue {
             Start::Prepare(method, params) => {
                 self.rpc.call(Call::Start(Start::Turn), method, params, out);
             }
+            Start::Brief(packet) if packet.is_empty() => {
+                self.run = None;
+                out.briefed();
+            }
+            Start::Brief(packet) => {
+                let call = Call::Start(Start::Brief(String::new()));
+                let injection = input::injection(&self.setup.thread, &packet);
+                self.rpc.call(call, "thread/inject_items", injection, out);
+            }
             // It is accepted with `turn/started`, before which it cannot be steered.
             Start::Turn => {}
             Start::NewThread => {
@@ -90,10 +108,10 @@ impl CodexDialogue {
         let overflow = input::take_overflow(&mut turn);
         params["input"] = input::prompt(&turn).into_iter().chain(skill).collect();
         params["clientUserMessageId"] = turn.id.into();
-        let Some(items) = overflow else {
+        let Some(packet) = overflow else {
             return self.rpc.call(Call::Start(Start::Turn), "turn/start", params, out);
         };
-        let injection = json!({ "threadId": self.setup.thread, "items": items });
+        let injection = input::injection(&self.setup.thread, &packet);
         let call = Call::Start(Start::Prepare("turn/start", params));
         self.rpc.call(call, "thread/inject_items", injection, out);
     }

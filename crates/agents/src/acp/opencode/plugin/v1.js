@@ -2,7 +2,7 @@
 
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
-import { BACKGROUND_REFUSAL, READING_TOOLS, SERVER } from "./shared.js";
+import { BACKGROUND_REFUSAL, READING_TOOLS, SERVER, takeBriefing } from "./shared.js";
 import { notify, relayEvents } from "./v1-relay.js";
 
 export async function server({ client, directory }, { readOnly }) {
@@ -22,6 +22,13 @@ export async function server({ client, directory }, { readOnly }) {
       // Loom takes this mode as proof that the plugin is in place.
       config.agent = { ...config.agent, loom: { mode: "primary" } };
       notify("_loom/config", { model: config.model });
+    },
+
+    async "chat.message"({ sessionID, model }, { parts }) {
+      await takeBriefing(parts[0]?.text, (text) => {
+        const body = { noReply: true, model, parts: [{ type: "text", text, synthetic: true }] };
+        return client.session.prompt({ path: { id: sessionID }, body, throwOnError: true });
+      });
     },
 
     async "shell.env"(_, { env }) {

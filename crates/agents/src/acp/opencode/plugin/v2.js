@@ -1,7 +1,7 @@
 // Makes one process of OpenCode 2 keep to Loom's permission modes.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { BACKGROUND_REFUSAL, READING_TOOLS, SERVER } from "./shared.js";
+import { BACKGROUND_REFUSAL, READING_TOOLS, SERVER, takeBriefing } from "./shared.js";
 
 const TOOLS_PATIENCE_MS = 3000;
 const POLL_MS = 20;
@@ -10,6 +10,7 @@ export async function setup(context) {
   await askByDefault(context);
   await refuseBackgroundWork(context);
   await reportWrites(context);
+  await takeBriefings(context);
   const isLooms = await offerLoomsTools(context);
   if (context.options.readOnly) {
     await offerOnly(context, (tool) => READING_TOOLS.includes(tool) || isLooms(tool));
@@ -64,6 +65,15 @@ async function reportWrites(context) {
     if (result && diffs.has(id)) result.metadata = { files: diffs.get(id), ...result.metadata };
     diffs.delete(id);
   });
+}
+
+async function takeBriefings(context) {
+  const description = "What Loom knows of this chat";
+  await context.session.hook("prompt", ({ sessionID, prompt }) =>
+    takeBriefing(prompt.text, (text) =>
+      context.session.synthetic({ sessionID, text, description, resume: false }),
+    ),
+  );
 }
 
 async function offerLoomsTools(context) {

@@ -1,0 +1,61 @@
+//! WebSockets on which the daemon sends JSON, and its client nothing but pings and goodbyes.
+
+use axum::extract::FromRequestParts;
+use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
+use axum::http::request::Parts;
+use axum::response::Response;
+use futures_util::{Stream, StreamExt};
+use serde::Serialize;
+
+use crate::App;
+use crate::access::{Caller, SUBPROTOCOL};
+use crate::extract::{Refusal, malformed};
+
+const INCOMING_BYTES: usize = 1_024;
+
+/// A request to open one.
+pub struct Feed {
+    app: App,
+    caller: Caller,
+    upgrade: WebSocketUpgrade,
+}
+
+impl Feed {
+    /// Sends each item, until they end, the client leaves or its token is revoked.
+    pub fn serve(self, items: impl Stream<Item: Serialize + Send> + Send + 'static) -> Response {
+        let Self { app, caller, upgrade } = self;
+        let upgrade = upgrade
+            .protocols([SUBPROTOCOL])
+            .read_buffer_size(INCOMING_BYTES)
+            .max_message_size(INCOMING_BYTES);
+        upgrade.on_upgrade(move |socket| {
+            app.in_flight.track_future(async move {
+                caller.revoked.run_until_cancelled(forward(items, socket)).await;
+            })
+        })
+    }
+}
+
+async fn forward(items: impl Stream<Item: Serialize>, mut socket: WebSocket) -> Option<()> {
+    let mut items = std::pin::pin!(items);
+    loop {
+        tokio::select! {
+            item = items.next() => {
+                let Some(item) = item else { return socket.send(Message::Close(None)).await.ok() };
+                socket.send(Message::text(serde_json::to_string(&item).ok()?)).await.ok()?;
+            }
+            incoming = socket.recv() => drop(incoming?.ok()?),
+        }
+    }
+}
+
+impl FromRequestParts<App> for Feed {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Refusal> {
+        let caller = Caller::from_request_parts(parts, app).await?;
+        let upgrade = WebSocketUpgrade::from_request_parts(parts, app).await;
+        let upgrade = upgrade.map_err(|cause| malformed(cause.status(), cause.body_text()))?;
+        Ok(Self { app: app.clone(), caller, upgrade })
+    }
+}
