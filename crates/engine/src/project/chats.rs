@@ -82,7 +82,7 @@ impl ProjectActor {
         // A snapshot that a run is about to start or end with is not in the log yet.
         if open.iter().all(|request| request.chat == id || request.tree != chat.tree) {
             let keep = self.store().snapshots_in_use(&chat.tree)?;
-            self.tidy_snapshots(&chat.tree, move |snapshots| snapshots.forget(&keep))?;
+            self.tidy_snapshots(&chat.tree, move |snapshots| snapshots.retain(&keep))?;
         }
         Ok(chat)
     }

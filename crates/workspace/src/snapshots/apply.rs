@@ -24,7 +24,8 @@ use rustix::io::Errno;
 use super::compare::Difference;
 use super::disk::{self, Reading, open_folder};
 use super::error::{Error, Result};
-use super::listing::{File, Hash, Mode, Reason};
+use super::listing::{File, Mode, Reason};
+use super::objects::Hash;
 use super::store::Store;
 use super::{UndoPlan, path};
 
@@ -33,7 +34,7 @@ pub(super) const STAGING: &str = ".loom-undo";
 /// In the store's folder, for as long as the staging folder is ours to delete.
 pub(super) const MARKER: &str = "undoing";
 
-pub(super) fn apply(store: &Store, top: &Path, folder: &Path, plan: &UndoPlan) -> Result<()> {
+pub(super) fn apply(store: &Store, top: &Path, plan: &UndoPlan) -> Result<()> {
     if !plan.conflicts.is_empty() {
         return Err(conflicted(&plan.conflicts).into());
     }
@@ -42,9 +43,9 @@ pub(super) fn apply(store: &Store, top: &Path, folder: &Path, plan: &UndoPlan) -
     }
     // The store is about to hold the only copy of what is overwritten.
     store.sync()?;
-    clear_leftovers(top, folder);
-    let outcome = Writer::open(store, top, folder).and_then(|writer| writer.carry_out(plan));
-    clear_leftovers(top, folder);
+    clear_leftovers(top, store.folder);
+    let outcome = Writer::open(store, top).and_then(|writer| writer.carry_out(plan));
+    clear_leftovers(top, store.folder);
     outcome
 }
 
@@ -57,20 +58,20 @@ pub(super) fn clear_leftovers(top: &Path, folder: &Path) {
 }
 
 struct Writer<'a> {
-    store: &'a Store,
+    store: &'a Store<'a>,
     top: fs::File,
     staging: OwnedFd,
     made_folders: Vec<BString>,
 }
 
 impl<'a> Writer<'a> {
-    fn open(store: &'a Store, top: &Path, folder: &Path) -> Result<Self> {
+    fn open(store: &'a Store, top: &Path) -> Result<Self> {
         let failed = |error| unwritable(STAGING.into(), &error);
         let top = fs::File::open(top).map_err(failed)?;
         if statat(&top, STAGING, AtFlags::SYMLINK_NOFOLLOW).is_ok() {
             return Err(failed(ErrorKind::AlreadyExists.into()).into());
         }
-        fs::write(folder.join(MARKER), "")?;
+        fs::write(store.folder.join(MARKER), "")?;
         mkdirat(&top, STAGING, rustix::fs::Mode::RWXU).map_err(|errno| failed(errno.into()))?;
         let staging = open_folder(&top, STAGING.into()).map_err(failed)?;
         Ok(Self { store, top, staging, made_folders: Vec::new() })
@@ -85,6 +86,8 @@ impl<'a> Writer<'a> {
         }
         self.check(&steps)?;
         for (slot, step) in steps.iter().enumerate() {
+            #[cfg(test)]
+            super::tests::kills::may_die_before(slot);
             if let Err(error) = self.commit(step, &slot.to_string()) {
                 return Err(self.take_back(&steps[..slot], unwritable(step.path.as_ref(), &error)));
             }
@@ -124,7 +127,7 @@ impl<'a> Writer<'a> {
 
     fn stage(&self, step: &Difference, slot: &str) -> Result<()> {
         let Some(file) = step.to else { return Ok(()) };
-        let content = self.store.get(file.content)?;
+        let content = self.store.blob(file.content)?;
         create(&self.staging, slot, file.mode, &content)
             .map_err(|error| unwritable(step.path.as_ref(), &error).into())
     }

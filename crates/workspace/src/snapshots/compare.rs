@@ -6,7 +6,8 @@ use bstr::{BStr, BString};
 use loompad_protocol::{Change, ChangedFile};
 
 use super::error::Result;
-use super::listing::{File, Hash, Node};
+use super::listing::{File, Node};
+use super::objects::Hash;
 use super::path;
 use super::store::Store;
 use super::text::Differ;
@@ -34,7 +35,8 @@ impl Difference {
 
     /// The bytes on each side, empty where there is no file.
     pub fn contents(&self, store: &Store) -> Result<[Vec<u8>; 2]> {
-        let read = |file: Option<File>| file.map_or(Ok(Vec::new()), |file| store.get(file.content));
+        let read =
+            |file: Option<File>| file.map_or(Ok(Vec::new()), |file| store.blob(file.content));
         Ok([read(self.from)?, read(self.to)?])
     }
 }

@@ -9,14 +9,14 @@ pub(super) type Result<T, E = Error> = std::result::Result<T, E>;
 pub(super) enum Error {
     #[error(transparent)]
     Refused(#[from] Problem),
-    #[error(transparent)]
-    Database(#[from] rusqlite::Error),
+    #[error("git cannot be run ({0})")]
+    NoGit(std::io::Error),
+    #[error("git said \"{0}\"")]
+    Git(bstr::BString),
     #[error(transparent)]
     Io(#[from] std::io::Error),
     #[error(transparent)]
     Threads(#[from] rayon::ThreadPoolBuildError),
-    #[error("a record is unreadable ({0})")]
-    Encoding(#[from] postcard::Error),
     #[error("some content is missing or damaged")]
     Damaged,
     #[error("a newer version of Loom wrote them")]
@@ -31,6 +31,7 @@ impl Error {
         let message = format!("the snapshots in {} cannot be used: {self}", folder.display());
         Problem::new(Code::Storage, message).hint(match self {
             Self::Newer => "Upgrade Loom.",
+            Self::NoGit(_) => "Install git 2.32 or later, then run `loom down`.",
             _ => "Free some disk space, or delete that folder to start the snapshots afresh.",
         })
     }

@@ -8,9 +8,9 @@ use gix_ignore::glob::pattern::Case;
 use gix_ignore::glob::{Pattern, wildmatch};
 
 use super::disk::{self, Reading};
-use super::error::Result;
 use super::git::Tracked;
-use super::listing::{Hash, Mode};
+use super::listing::Mode;
+use super::objects::Hash;
 use super::path;
 use super::survey::Scope;
 use crate::Checkout;
@@ -41,8 +41,8 @@ struct Repository {
 
 impl Excludes {
     /// For the top of the tree or of a repository in it, where no outer pattern applies.
-    pub fn starting_at(scope: &Scope, folder: &BStr, checkout: Option<Checkout>) -> Result<Self> {
-        let settings = scope.git.settings(scope.store, checkout.as_ref())?;
+    pub fn starting_at(scope: &Scope, folder: &BStr, checkout: Option<Checkout>) -> Self {
+        let settings = scope.git.settings(scope.cache, checkout.as_ref());
         let files = [
             settings.excludes_file.map(|file| path::on_disk(scope.top, folder).join(file)),
             checkout.as_ref().map(|checkout| checkout.common_dir().join("info/exclude")),
@@ -60,7 +60,7 @@ impl Excludes {
         for file in files.into_iter().flatten().filter_map(|file| file.canonicalize().ok()) {
             excludes.add_file(folder, &file);
         }
-        Ok(excludes)
+        excludes
     }
 
     pub fn add_file(&mut self, folder: &BStr, file: &Path) {
@@ -88,16 +88,10 @@ impl Excludes {
     }
 
     /// Whether git tracks `path` or something in it, which outweighs any pattern.
-    pub fn is_tracked(&self, scope: &Scope, path: &BStr) -> Result<bool> {
-        let Some(repository) = &self.repository else { return Ok(false) };
-        let tracked = match repository.tracked.get() {
-            Some(tracked) => tracked,
-            None => {
-                let tracked = scope.git.tracked(scope.store, &repository.checkout)?;
-                repository.tracked.get_or_init(|| tracked)
-            }
-        };
-        Ok(tracked.reaches(&path[repository.base..]))
+    pub fn is_tracked(&self, scope: &Scope, path: &BStr) -> bool {
+        let Some(repository) = &self.repository else { return false };
+        let ask = || scope.git.tracked(scope.cache, &repository.checkout);
+        repository.tracked.get_or_init(ask).reaches(&path[repository.base..])
     }
 }
 

@@ -1,7 +1,7 @@
 //! The two things that only the user's git knows: its settings, and which files it tracks.
 //!
 //! Both questions only read. An answer is kept until a file that it came from changes. Where git
-//! is missing or fails, the defaults apply and nothing counts as tracked.
+//! fails, the defaults apply and nothing counts as tracked.
 
 use std::ffi::OsStr;
 use std::ops::Range;
@@ -14,11 +14,9 @@ use bstr::{BStr, BString, ByteSlice};
 use loompad_protocol::Environment;
 use serde::{Deserialize, Serialize};
 
+use super::cache::{self, Cache};
 use super::disk::Stamp;
-use super::error::Result;
-use super::listing::Hash;
 use super::path;
-use super::store::Store;
 use crate::Checkout;
 
 /// What leads to the user's settings. The rest, such as `GIT_INDEX_FILE`, would mislead.
@@ -60,56 +58,65 @@ impl Git {
         Self { env: INHERITED.into_iter().filter_map(inherited).collect() }
     }
 
-    pub fn settings(&self, store: &Store, checkout: Option<&Checkout>) -> Result<Settings> {
+    /// For Loom's own git directories.
+    pub fn without_settings(&self) -> Command {
+        let mut git = Command::new("git");
+        git.env_clear().envs(self.env.get_key_value("PATH"));
+        git.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_NO_REPLACE_OBJECTS", "1");
+        git
+    }
+
+    pub fn settings(&self, cache: &Cache, checkout: Option<&Checkout>) -> Settings {
         let arguments = ["config", "--list", "--show-origin", "-z"];
-        let output = self.ask(store, checkout, &arguments, |output| {
+        let output = self.ask(cache, checkout, &arguments, |output| {
             let origins = variables(output).map(|variable| variable.file.to_owned());
             origins.chain(self.config_files(checkout)).collect()
-        })?;
+        });
         let last = |key: &str| variables(&output).filter(|it| it.key == key.as_bytes()).last();
         let excludes_file = match last("core.excludesfile").and_then(|variable| variable.value) {
             Some(file) => self.expand(as_path(file)),
             None => self.config_folder().map(|folder| folder.join("ignore")),
         };
         let ignore_case = last("core.ignorecase").is_some_and(|variable| variable.is_true());
-        Ok(Settings { excludes_file, ignore_case })
+        Settings { excludes_file, ignore_case }
     }
 
-    pub fn tracked(&self, store: &Store, checkout: &Checkout) -> Result<Tracked> {
+    pub fn tracked(&self, cache: &Cache, checkout: &Checkout) -> Tracked {
         // Reading the index would otherwise run the user's file system monitor.
         let arguments = ["-c", "core.fsmonitor=", "ls-files", "-z"];
         let index = |_: &[u8]| vec![checkout.git_dir.join("index")];
-        let text = self.ask(store, Some(checkout), &arguments, index)?;
+        let text = self.ask(cache, Some(checkout), &arguments, index);
         let mut start = 0;
         let paths = text.find_iter("\0").map(|end| std::mem::replace(&mut start, end + 1)..end);
-        Ok(Tracked { paths: paths.collect(), text })
+        Tracked { paths: paths.collect(), text }
     }
 
     fn ask(
         &self,
-        store: &Store,
+        cache: &Cache,
         checkout: Option<&Checkout>,
         arguments: &[&str],
         sources: impl FnOnce(&[u8]) -> Vec<PathBuf>,
-    ) -> Result<BString> {
+    ) -> BString {
         let git_dir = checkout.map(|checkout| path::from_os(&checkout.git_dir));
-        let question = Hash::of(&postcard::to_stdvec(&(git_dir, arguments, &self.env))?);
-        if let Some(answer) = store.answer::<Answer>(question)?
+        // No folder's path, which is the other kind of key, has a NUL.
+        let question = BString::from(cache::encode(&('\0', git_dir, arguments, &self.env)));
+        if let Some(answer) = cache.get::<Answer>(question.as_ref())
             && answer.sources.iter().all(|(file, then)| stamp(as_path(file)) == *then)
         {
-            return Ok(answer.output);
+            return answer.output;
         }
         let asked = SystemTime::now();
-        let Some(output) = self.run(checkout, arguments) else { return Ok(BString::default()) };
+        let Some(output) = self.run(checkout, arguments) else { return BString::default() };
         let mut files = sources(&output);
         files.sort();
         files.dedup();
         let sources = files.iter().map(|file| (path::from_os(file).into(), stamp(file))).collect();
         let answer = Answer { sources, output };
         if answer.sources.iter().filter_map(|source| source.1).all(|it| it.is_settled_at(asked)) {
-            store.set_answer(question, &answer)?;
+            cache.set(question.as_ref(), &answer);
         }
-        Ok(answer.output)
+        answer.output
     }
 
     fn run(&self, checkout: Option<&Checkout>, arguments: &[&str]) -> Option<BString> {

@@ -11,6 +11,8 @@ pub(super) const FILE_BYTES: u64 = 8 * MIB;
 pub(super) const DEPTH: usize = 100;
 /// How many skipped paths a snapshot reports.
 pub(super) const SKIPPED_NAMED: usize = 1_000;
+/// Each snapshot of a change adds a pack. Past this many, the small ones are merged.
+pub(super) const PACKS: usize = 32;
 
 pub(super) struct Limits {
     /// A folder with more names, ignored ones included, is skipped.
@@ -25,7 +27,7 @@ pub(super) struct Limits {
 /// How much a store keeps when it is pruned.
 pub(super) struct Retention {
     pub age: Duration,
-    pub count: u64,
+    pub count: usize,
     pub bytes: u64,
 }
 

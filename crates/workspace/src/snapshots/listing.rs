@@ -1,4 +1,7 @@
 //! What a snapshot is made of, and how a path is found in one.
+//!
+//! A git tree can hold neither a file's permissions nor a name that was left out. So each folder
+//! has a second tree, its listing, with names such as `600: key` and `ignored: target`.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -6,13 +9,13 @@ use std::collections::hash_map::Entry;
 use bstr::{BStr, BString, ByteSlice};
 use loompad_protocol::Untracked;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::error::Result;
+use super::objects::{Hash, Kind, Objects};
 use super::path;
 use super::store::Store;
 
-/// The names in one folder, sorted. Its encoding is the stored format: only append variants.
+/// The names in one folder, sorted.
 pub(super) type Listing = Vec<(BString, Node)>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,6 +57,16 @@ pub(super) enum Mode {
     Link,
 }
 
+impl Mode {
+    pub fn in_git(self) -> &'static str {
+        match self {
+            Self::Link => "120000",
+            Self::Regular { permissions } if permissions & 0o100 != 0 => "100755",
+            Self::Regular { .. } => "100644",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Reason {
     Ignored,
@@ -65,41 +78,103 @@ pub(super) enum Reason {
     TooDeep,
 }
 
+/// The words are part of the stored format.
+const REASONS: [(Reason, &str); 7] = [
+    (Reason::Ignored, "ignored"),
+    (Reason::TooLarge, "too large"),
+    (Reason::Unreadable, "unreadable"),
+    (Reason::Special, "not a regular file"),
+    (Reason::Changing, "being written"),
+    (Reason::Crowded, "too many files"),
+    (Reason::TooDeep, "nested too deeply"),
+];
+
 impl Reason {
     pub fn at(self, path: &BStr) -> Untracked {
-        let reason = match self {
-            Self::Ignored => "ignored",
-            Self::TooLarge => "too large",
-            Self::Unreadable => "unreadable",
-            Self::Special => "not a regular file",
-            Self::Changing => "being written",
-            Self::Crowded => "too many files",
-            Self::TooDeep => "nested too deeply",
-        };
-        Untracked { path: path::show(path), reason: reason.to_owned() }
+        Untracked { path: path::show(path), reason: self.words() }
+    }
+
+    fn words(self) -> String {
+        REASONS.iter().filter(|(reason, _)| *reason == self).map(|(_, words)| *words).collect()
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) struct Hash(pub [u8; 32]);
+/// A folder as it is stored.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Trees {
+    pub files: Hash,
+    pub listing: Hash,
+}
 
-impl Hash {
-    pub fn of(content: &[u8]) -> Self {
-        Self(Sha256::digest(content).into())
+/// A folder's two trees in the making. Each entry is a name, a mode and an object.
+#[derive(Default)]
+pub(super) struct Builder {
+    files: Vec<(Vec<u8>, &'static str, Hash)>,
+    listing: Vec<(Vec<u8>, &'static str, Hash)>,
+}
+
+const TREE: &str = "40000";
+
+impl Builder {
+    /// A folder comes with its tree of `files`.
+    pub fn add(&mut self, name: &[u8], node: Node, files: Option<Hash>) {
+        let (label, mode, object) = match node {
+            Node::File(File { mode, content }) => {
+                self.files.push((name.into(), mode.in_git(), content));
+                match mode {
+                    Mode::Regular { permissions } => {
+                        (format!("{permissions:o}"), "100644", content)
+                    }
+                    Mode::Link => ("link".into(), "100644", content),
+                }
+            }
+            Node::Folder(listing) => ("folder".into(), TREE, listing),
+            Node::LeftOut(reason) => (reason.words(), "100644", Hash::of(b"")),
+        };
+        self.files.extend(files.map(|files| (name.into(), TREE, files)));
+        self.listing.push(([label.as_bytes(), b": ", name].concat(), mode, object));
     }
 
-    pub fn parse(id: &str) -> Option<Self> {
-        Some(Self(hex::decode(id).ok()?.try_into().ok()?))
+    pub fn store(self, objects: &Objects) -> Result<Trees> {
+        objects.put(Kind::Blob, Vec::new())?;
+        let [files, listing] = [self.files, self.listing].map(|mut entries| {
+            // Git sorts a folder as if its name ended in a slash.
+            entries.sort_by_cached_key(|(name, mode, _)| {
+                [name, &b"/"[..usize::from(*mode == TREE)]].concat()
+            });
+            let entries = entries
+                .iter()
+                .flat_map(|(name, mode, object)| [mode.as_bytes(), b" ", name, b"\0", &object.0]);
+            objects.put(Kind::Tree, bstr::concat(entries))
+        });
+        Ok(Trees { files: files?, listing: listing? })
     }
+}
 
-    pub fn id(self) -> String {
-        hex::encode(self.0)
+pub(super) fn decode(mut tree: &[u8]) -> Option<Listing> {
+    let mut listing = Listing::new();
+    while let Some((entry, rest)) = tree.split_once_str("\0") {
+        let (label, name) = entry.split_once_str(" ")?.1.split_once_str(": ")?;
+        let (object, rest) = rest.split_first_chunk()?;
+        let file = |mode| Node::File(File { mode, content: Hash(*object) });
+        let node = match label.to_str().ok()? {
+            "folder" => Node::Folder(Hash(*object)),
+            "link" => file(Mode::Link),
+            label => match u16::from_str_radix(label, 8) {
+                Ok(permissions) => file(Mode::Regular { permissions }),
+                Err(_) => Node::LeftOut(REASONS.iter().find(|(_, words)| *words == label)?.0),
+            },
+        };
+        listing.push((name.into(), node));
+        tree = rest;
     }
+    listing.sort_by(|a, b| a.0.cmp(&b.0));
+    Some(listing)
 }
 
 /// Finds paths in one snapshot, reading each listing once.
 pub(super) struct View<'a> {
-    store: &'a Store,
+    store: &'a Store<'a>,
     root: Hash,
     listings: HashMap<Hash, Listing>,
 }

@@ -1,13 +1,14 @@
 //! Snapshots of one tree, the differences between them, and undo.
 //!
-//! A snapshot is a Merkle tree of [`listing`]s in a content-addressed [`store`] of Loom's own.
+//! A snapshot is a commit in the [`store`], a git directory of Loom's own.
 //! Taking one is a [`survey`], which reads only metadata, then a [`capture`] of what changed.
-//! Git is asked two read-only questions, and only when their answers may have changed.
+//! The user's repository is asked two read-only questions, when their answers may have changed.
 //!
 //! A listing names what it leaves out. "Not held" is therefore never taken for "not there", which
 //! is what keeps undo away from a file that was once ignored or too large.
 
 mod apply;
+mod cache;
 mod capture;
 mod compare;
 mod disk;
@@ -16,28 +17,30 @@ mod excludes;
 mod git;
 mod limits;
 mod listing;
+mod objects;
 mod patch;
 mod path;
-mod prune;
 mod store;
 mod survey;
 #[cfg(test)]
 mod tests;
 mod text;
 mod undo;
+mod upkeep;
 
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::available_parallelism;
-use std::time::SystemTime;
 
+use jiff::Timestamp;
 use loompad_protocol::{ChangedFile, Environment, Problem, Untracked};
 
-use self::error::{Error, Result};
+use self::cache::Cache;
+use self::error::Result;
 use self::git::Git;
 use self::limits::Limits;
-use self::listing::{Found, Hash, View};
+use self::listing::{Found, View};
 pub use self::patch::Patch;
 use self::store::Store;
 pub use self::undo::UndoPlan;
@@ -48,12 +51,11 @@ pub struct Snapshots {
     top: PathBuf,
     git: Git,
     limits: Limits,
-    store: OnceLock<Store>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Snapshot {
-    /// Equal trees have equal ids. Two ids may differ with no changed file between them, because
+    /// Its commit. Equal trees have equal ids. Two ids may differ with no changed file between them, because
     /// empty folders and the names of ignored files count too.
     pub id: String,
     /// What is left out though no pattern ignores it: the first 1,000, by path.
@@ -63,31 +65,30 @@ pub struct Snapshot {
 impl Snapshots {
     /// Keeps snapshots of `top` in `folder`. `env` is the user's, and leads to their git settings.
     pub fn new(folder: PathBuf, top: PathBuf, env: &Environment) -> Self {
-        Self { folder, top, git: Git::new(env), limits: Limits::DEFAULT, store: OnceLock::new() }
+        Self { folder, top, git: Git::new(env), limits: Limits::DEFAULT }
     }
 
     /// Records the tree as it is now. One that is past the limits gives `Code::TooLarge`.
     pub fn take(&mut self) -> Result<Snapshot, Problem> {
-        let snapshot = self.with_store(|store| {
+        self.with_store(|store| {
             apply::clear_leftovers(&self.top, &self.folder);
-            let own_files = self.own_files();
+            let saved = std::fs::read(self.folder.join(cache::FILE)).unwrap_or_default();
+            let (cache, own_files) = (Cache::new(&saved, store), self.own_files());
             let scope = survey::Scope {
                 top: &self.top,
                 own_files: own_files.as_deref().map(path::from_os),
                 git: &self.git,
                 limits: &self.limits,
-                store,
+                cache: &cache,
             };
             // A pool for each snapshot costs microseconds, and leaves no threads in an idle daemon.
             let threads = available_parallelism().map_or(1, NonZero::get).min(4);
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
-            store.transaction(|| pool.install(|| capture::snapshot(&scope)))
-        });
-        if snapshot.is_err() {
-            // The user may answer by deleting the store, so it must not stay open.
-            self.store.take();
-        }
-        snapshot
+            let (top, skipped) = pool.install(|| capture::capture(&scope, &store.objects))?;
+            let commit = store.commit(top)?;
+            cache.save(store, commit)?;
+            Ok(Snapshot { id: commit.id(), skipped })
+        })
     }
 
     /// The files that differ, by path. One that either snapshot left out is not among them.
@@ -139,32 +140,48 @@ impl Snapshots {
     /// Carries out all of a plan or none of it. It gives `Code::Conflict` if the plan has
     /// conflicts, or if a file that it would write has changed since.
     pub fn apply(&mut self, plan: UndoPlan) -> Result<(), Problem> {
-        self.with_store(|store| apply::apply(store, &self.top, &self.folder, &plan))
+        self.with_store(|store| apply::apply(store, &self.top, &plan))
     }
 
     /// Drops the oldest snapshots if the store is past its limits. The newest always stays.
     pub fn prune(&mut self) -> Result<(), Problem> {
-        self.with_store(|store| prune::trim(store, &self.limits.store, SystemTime::now()))
+        self.with_store(|store| upkeep::trim(store, &self.limits.store, Timestamp::now()))
     }
 
-    /// Erases every snapshot but those in `keep`.
-    pub fn forget(&mut self, keep: &[String]) -> Result<(), Problem> {
-        let keep: Vec<_> = keep.iter().filter_map(|id| Hash::parse(id)).collect();
-        self.with_store(|store| prune::forget(store, &keep))
+    /// Keeps only these snapshots, and erases all other content and names from the disk.
+    pub fn retain(&mut self, keep: &[String]) -> Result<(), Problem> {
+        self.with_store(|store| upkeep::retain(store, keep))
     }
 
-    fn with_store<T>(&self, work: impl FnOnce(&Store) -> Result<T>) -> Result<T, Problem> {
-        let explain = |error: Error| error.into_problem(&self.folder);
-        let store = match self.store.get() {
-            Some(store) => store,
-            None => {
-                let opened = Store::open(&self.folder).map_err(explain)?;
-                self.store.get_or_init(|| opened)
+    /// Makes `folder` a store with the same snapshots. It is safe while others are being taken.
+    pub fn copy_to(&self, folder: &Path) -> Result<(), Problem> {
+        self.with_store(|store| {
+            let mut copy = Store::open(folder, &self.git)?;
+            upkeep::fetch(&copy, store.folder, &store.kept)?;
+            copy.kept.clone_from(&store.kept);
+            copy.write_refs()?;
+            copy.sync()
+        })
+    }
+
+    /// Copies a snapshot from the store in `folder`, so that it can be used like one of this tree.
+    pub fn import(&mut self, folder: &Path, id: &str) -> Result<(), Problem> {
+        let source = Store::open(folder, &self.git).and_then(|source| source.find(id));
+        let snapshot = source.map_err(|error| error.into_problem(folder))?;
+        self.with_store(|store| {
+            if !store.holds(snapshot.commit) {
+                upkeep::fetch(store, folder, &[snapshot])?;
             }
-        };
-        let outcome = work(store).map_err(explain);
-        store.rest();
-        outcome
+            // The newest stays one that was taken here.
+            let mut both = [snapshot].into_iter().chain(store.kept.last().copied());
+            both.try_for_each(|kept| store.add(kept.commit, kept.listing))
+        })
+    }
+
+    /// Nothing stays open between calls, so the user may delete the store at any time.
+    fn with_store<T>(&self, work: impl FnOnce(&mut Store) -> Result<T>) -> Result<T, Problem> {
+        let outcome = Store::open(&self.folder, &self.git).and_then(|mut store| work(&mut store));
+        outcome.map_err(|error| error.into_problem(&self.folder))
     }
 
     /// As much of `LOOM_HOME` as lies inside the tree, where it would change with every event.
@@ -175,4 +192,8 @@ impl Snapshots {
         let inside = folder.strip_prefix(top).ok()?.ancestors().take(levels);
         inside.filter(|path| *path != Path::new("")).last().map(Path::to_owned)
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

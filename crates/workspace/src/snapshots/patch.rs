@@ -8,7 +8,8 @@ use similar::udiff::UnifiedHunkHeader;
 
 use super::compare::Difference;
 use super::error::Result;
-use super::listing::{File, Mode};
+use super::listing::Mode;
+use super::path;
 use super::store::Store;
 use super::text::{Differ, LineDiff};
 
@@ -56,7 +57,7 @@ fn write_section(
     let Difference { path, from, to } = difference;
     let [a, b] = ["a/", "b/"].map(|side| quote(side, path.as_ref()));
     _ = writeln!(text, "diff --git {a} {b}");
-    _ = match [from, to].map(|file| file.map(git_mode)) {
+    _ = match [from, to].map(|file| file.map(|file| file.mode.in_git())) {
         [None, Some(new)] => writeln!(text, "new file mode {new}"),
         [Some(old), None] => writeln!(text, "deleted file mode {old}"),
         [Some(old), Some(new)] if old != new => writeln!(text, "old mode {old}\nnew mode {new}"),
@@ -87,28 +88,8 @@ fn write_hunks(text: &mut String, LineDiff { old, new, ops }: LineDiff) {
     }
 }
 
-fn git_mode(file: File) -> &'static str {
-    match file.mode {
-        Mode::Link => "120000",
-        Mode::Regular { permissions } if permissions & 0o100 != 0 => "100755",
-        Mode::Regular { .. } => "100644",
-    }
-}
-
 /// A name as git writes it with `core.quotePath` off, but always in UTF-8.
 fn quote(side: &str, path: &BStr) -> String {
-    let mut name = side.to_owned();
-    for chunk in path.as_bytes().utf8_chunks() {
-        for character in chunk.valid().chars() {
-            match character {
-                '"' | '\\' | '\n' | '\t' => name.extend(character.escape_default()),
-                '\0'..' ' | '\x7f' => _ = write!(name, "\\{:03o}", u32::from(character)),
-                _ => name.push(character),
-            }
-        }
-        for byte in chunk.invalid() {
-            _ = write!(name, "\\{byte:03o}");
-        }
-    }
+    let name = format!("{side}{}", path::escape(path));
     if name.contains('\\') { format!("\"{name}\"") } else { name }
 }

@@ -41,3 +41,21 @@ pub(super) fn show(path: &BStr) -> String {
     }
     shown
 }
+
+/// What git puts between quotes.
+pub(super) fn escape(path: &BStr) -> String {
+    let mut name = String::new();
+    for chunk in path.as_bytes().utf8_chunks() {
+        for character in chunk.valid().chars() {
+            match character {
+                '"' | '\\' | '\n' | '\t' => name.extend(character.escape_default()),
+                '\0'..' ' | '\x7f' => _ = write!(name, "\\{:03o}", u32::from(character)),
+                _ => name.push(character),
+            }
+        }
+        for byte in chunk.invalid() {
+            _ = write!(name, "\\{byte:03o}");
+        }
+    }
+    name
+}

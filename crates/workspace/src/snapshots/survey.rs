@@ -17,14 +17,15 @@ use loompad_protocol::{Code, Problem};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::cache::Cache;
 use super::disk::{self, Stamp};
 use super::error::{Error, Result};
 use super::excludes::Excludes;
 use super::git::Git;
 use super::limits::{DEPTH, Limits, MIB};
-use super::listing::{Hash, Node, Reason};
+use super::listing::{Node, Reason, Trees};
+use super::objects::Hash;
 use super::path;
-use super::store::Store;
 use crate::Checkout;
 
 /// Undoing a change in one of these would damage a repository.
@@ -36,7 +37,7 @@ pub(super) struct Scope<'a> {
     pub own_files: Option<&'a BStr>,
     pub git: &'a Git,
     pub limits: &'a Limits,
-    pub store: &'a Store,
+    pub cache: &'a Cache<'a>,
 }
 
 pub(super) enum Finding {
@@ -44,6 +45,8 @@ pub(super) enum Finding {
     Known(Node),
     /// A file that is new or may have changed.
     Unread,
+    /// A folder that is as its record has it.
+    Unchanged(Trees),
     /// A folder that differs from its record, or that holds something to report.
     Folder(Box<Folder>),
 }
@@ -58,7 +61,7 @@ pub(super) struct Folder {
 #[derive(PartialEq, Serialize, Deserialize)]
 pub(super) struct Record {
     pub excludes: Hash,
-    pub listing: Hash,
+    pub trees: Trees,
     pub entries: Vec<(Sighting, Node)>,
 }
 
@@ -74,7 +77,7 @@ pub(super) struct Sighting {
 
 pub(super) fn survey(scope: &Scope) -> Result<Finding> {
     let checkout = Checkout::at(scope.top).ok().flatten();
-    let excludes = Excludes::starting_at(scope, "".into(), checkout)?;
+    let excludes = Excludes::starting_at(scope, "".into(), checkout);
     let (entries, bytes) = Default::default();
     Survey { scope, began: SystemTime::now(), entries, bytes }.folder("".into(), &excludes, false)
 }
@@ -101,8 +104,8 @@ impl Survey<'_> {
             Ok(names) => names,
             Err(error) => return Ok(failed(&error)),
         };
-        let excludes = self.excludes(path, &names, outer, excluded)?;
-        let record = self.scope.store.folder::<Record>(path)?;
+        let excludes = self.excludes(path, &names, outer, excluded);
+        let record = self.scope.cache.get::<Record>(path);
         let mut entries = self.entries(path, names, &excludes, record.as_ref())?;
 
         let subfolders: Vec<_> = entries.iter_mut().filter(is_unread_folder).collect();
@@ -114,7 +117,7 @@ impl Survey<'_> {
 
         let folder = Folder { path: path.to_owned(), excludes: excludes.digest, entries };
         Ok(match record.filter(|record| folder.is_as(record)) {
-            Some(record) => Finding::Known(Node::Folder(record.listing)),
+            Some(record) => Finding::Unchanged(record.trees),
             None => Finding::Folder(Box::new(folder)),
         })
     }
@@ -125,14 +128,14 @@ impl Survey<'_> {
         names: &Names,
         outer: &'e Excludes,
         mut excluded: bool,
-    ) -> Result<Cow<'e, Excludes>> {
+    ) -> Cow<'e, Excludes> {
         let on_disk = || path::on_disk(self.scope.top, path);
         let mut excludes = Cow::Borrowed(outer);
         if !path.is_empty()
             && names.has(".git")
             && let Ok(Some(checkout)) = Checkout::at(&on_disk())
         {
-            excludes = Cow::Owned(Excludes::starting_at(self.scope, path, Some(checkout))?);
+            excludes = Cow::Owned(Excludes::starting_at(self.scope, path, Some(checkout)));
             excluded = false;
         }
         if excluded {
@@ -140,7 +143,7 @@ impl Survey<'_> {
         } else if names.has(".gitignore") {
             excludes.to_mut().add_file(path, &on_disk().join(".gitignore"));
         }
-        Ok(excludes)
+        excludes
     }
 
     /// Settles each name but those of subfolders, which stay `Unread`.
@@ -164,7 +167,7 @@ impl Survey<'_> {
                 None => excludes.matches(path::join(folder, &name).as_ref(), is_folder),
             };
             let mut sighting = Sighting { name, is_folder, excluded, stamp: None };
-            let finding = if self.is_ignored(folder, &sighting, excludes)? {
+            let finding = if self.is_ignored(folder, &sighting, excludes) {
                 left_out(Reason::Ignored)
             } else {
                 count += 1;
@@ -180,12 +183,12 @@ impl Survey<'_> {
         Ok(entries)
     }
 
-    fn is_ignored(&self, folder: &BStr, sighting: &Sighting, excludes: &Excludes) -> Result<bool> {
+    fn is_ignored(&self, folder: &BStr, sighting: &Sighting, excludes: &Excludes) -> bool {
         let name = sighting.name.as_bstr();
-        Ok(VERSION_CONTROL.iter().any(|reserved| name.eq_ignore_ascii_case(reserved))
+        VERSION_CONTROL.iter().any(|reserved| name.eq_ignore_ascii_case(reserved))
             || self.scope.own_files.is_some_and(|own| path::split(own) == (folder, name))
             || sighting.excluded
-                && !excludes.is_tracked(self.scope, path::join(folder, name).as_ref())?)
+                && !excludes.is_tracked(self.scope, path::join(folder, name).as_ref())
     }
 
     fn file(
@@ -231,7 +234,11 @@ impl Folder {
     fn is_as(&self, record: &Record) -> bool {
         let is_same = |(new, old): (&(Sighting, Finding), &(Sighting, Node))| {
             new.0 == old.0
-                && matches!(new.1, Finding::Known(node) if node == old.1 && node.skipped().is_none())
+                && match new.1 {
+                    Finding::Known(node) => node == old.1 && node.skipped().is_none(),
+                    Finding::Unchanged(trees) => Node::Folder(trees.listing) == old.1,
+                    _ => false,
+                }
         };
         self.excludes == record.excludes
             && self.entries.len() == record.entries.len()

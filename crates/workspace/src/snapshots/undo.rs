@@ -8,7 +8,8 @@ use loompad_protocol::ChangedFile;
 
 use super::compare::{self, Difference};
 use super::error::Result;
-use super::listing::{File, Found, Hash, Mode, Node, View};
+use super::listing::{File, Found, Mode, Node, View};
+use super::objects::{Hash, Kind};
 use super::store::Store;
 use super::{path, text};
 
@@ -64,6 +65,7 @@ pub(super) fn plan(
             new_folders.insert(folder.to_owned());
         }
     }
+    store.objects.flush()?;
     Ok(UndoPlan { files: compare::summarise(store, &steps)?, conflicts, steps, new_folders })
 }
 
@@ -90,9 +92,9 @@ fn merge(store: &Store, files: [File; 3]) -> Result<Option<File>> {
     if let Some(content) = pick(contents) {
         return Ok(Some(File { mode, content }));
     }
-    let [base, ours, theirs] = contents.map(|content| store.get(content));
+    let [base, ours, theirs] = contents.map(|content| store.blob(content));
     let Some(merged) = text::merge(&base?, &ours?, &theirs?) else { return Ok(None) };
-    Ok(Some(File { mode, content: store.put(&merged)? }))
+    Ok(Some(File { mode, content: store.objects.put(Kind::Blob, merged)? }))
 }
 
 /// The three-way merge of something indivisible.
@@ -102,7 +104,7 @@ fn pick<T: PartialEq>([base, ours, theirs]: [T; 3]) -> Option<T> {
 
 /// Where a file can be put back, once the undo has removed its files.
 struct Room<'a> {
-    store: &'a Store,
+    store: &'a Store<'a>,
     now: View<'a>,
     removed: HashSet<BString>,
 }

@@ -147,7 +147,7 @@ fn what_cannot_be_held_is_named_every_time() {
         ]
     );
     assert_eq!(tree.held(), ["sub/fine"]);
-    assert!(tree.snapshots.with_store(Store::bytes).unwrap() < MIB);
+    assert!(tree.stored_bytes() < MIB);
     tree.chmod("closed", 0o700);
 }
 
@@ -204,25 +204,8 @@ fn looms_own_home_is_left_out_of_the_tree_that_holds_it() {
 }
 
 #[test]
-fn a_snapshot_that_was_cut_short_leaves_the_store_usable() {
-    let mut tree = Tree::new("echo 1 > a");
-    let run = tree.run("echo 2 > a");
-    // The files as a kill would leave them: mid-transaction, with pages spilled to the log.
-    let noise: Vec<u8> = (0..100_000_u32).flat_map(|n| Hash::of(&n.to_le_bytes()).0).collect();
-    let store = tree.snapshots.store.get().unwrap();
-    let copy = || store.put(&noise).map(|_| tree.sh("cp -R ~/snapshots ~/killed"));
-    store.transaction(copy).unwrap();
-
-    tree.snapshots.folder = tree.home.join("killed");
-    tree.restart();
-
-    tree.undo(&run);
-    assert_eq!(tree.sh("cat a"), "1\n");
-}
-
-#[test]
 fn a_damaged_store_and_a_missing_tree_name_the_way_out() {
-    let mut tree = Tree::new("touch a; mkdir ~/snapshots; seq 999 > ~/snapshots/snapshots.db");
+    let mut tree = Tree::new("touch a; mkdir ~/snapshots; seq 999 > ~/snapshots/packed-refs");
 
     let damaged = tree.snapshots.take().unwrap_err();
     assert!(damaged.hint.unwrap().contains("delete that folder"));

@@ -60,10 +60,9 @@ fn a_nested_repository_follows_its_own_patterns() {
 }
 
 #[test]
-fn patterns_apply_without_git() {
+fn patterns_apply_where_git_cannot_read_the_users_settings() {
     let mut tree = Tree::new("echo '*.o' > .gitignore; touch a.c a.o");
-    tree.env.insert("PATH".into(), tree.home.to_str().unwrap().into());
-    tree.restart();
+    tree.sh("echo '[broken' > ~/.gitconfig");
     assert_eq!(tree.held(), [".gitignore", "a.c"]);
 }
 

@@ -3,8 +3,10 @@
 mod contents;
 mod diffs;
 mod excludes;
+pub(super) mod kills;
 mod pruning;
 mod random;
+mod store;
 mod undo;
 
 use std::collections::BTreeMap;
@@ -13,10 +15,12 @@ use std::fs::{self, Permissions};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
+use std::time::SystemTime;
 
 use loompad_protocol::{Change, Code};
 
 use super::disk::Stamp;
+use super::objects::{Hash, Kind};
 use super::*;
 
 /// A tree with its own `HOME` and store.
@@ -65,6 +69,30 @@ impl Tree {
         let output = self.shell(script).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// Stock git, on the store.
+    #[track_caller]
+    fn git(&self, arguments: &str) -> String {
+        self.sh(&format!("git --git-dir='{}' {arguments}", self.snapshots.folder.display()))
+    }
+
+    #[track_caller]
+    fn assert_sound(&self) {
+        assert_eq!(self.git("fsck --strict --no-dangling 2>&1"), "");
+    }
+
+    /// Runs `script` before each git. It is given `$home` and the real `$git`.
+    fn spy_on_git(&mut self, script: &str) {
+        let (git, home) = (self.sh("command -v git"), self.home.display());
+        let spy = format!("#!/bin/sh\nhome={home} git={git}{script}\nexec $git \"$@\"");
+        self.sh(&format!("mkdir ~/bin; cat > ~/bin/git <<'END'\n{spy}\nEND\nchmod +x ~/bin/git"));
+        self.env.insert("PATH".into(), format!("{home}/bin:{}", self.env["PATH"]));
+        self.restart();
+    }
+
+    fn stored_bytes(&self) -> u64 {
+        self.sh("cat ~/snapshots/objects/pack/* | wc -c").trim().parse().unwrap()
     }
 
     fn write(&self, path: impl AsRef<[u8]>, content: impl AsRef<[u8]>) {
@@ -121,7 +149,7 @@ impl Tree {
     fn held(&mut self) -> Vec<String> {
         let id = self.take();
         let held = self.snapshots.with_store(|store| {
-            let empty = store.put(&postcard::to_stdvec(&listing::Listing::new())?)?;
+            let empty = store.objects.put(Kind::Tree, Vec::new())?;
             compare::differences(store, empty, store.root(&id)?)
         });
         held.unwrap().iter().map(|file| path::show(file.path.as_ref())).collect()
@@ -177,6 +205,11 @@ fn respect_permissions() {
         sets.effective = CapabilitySet::empty();
         set_capabilities(None, sets).unwrap();
     }
+}
+
+/// 64 kB that do not compress.
+fn noise(seed: u8) -> Vec<u8> {
+    (0..2_000_u16).flat_map(|n| Hash::of(format!("{seed} {n}").as_bytes()).0).collect()
 }
 
 const NONE: [&str; 0] = [];

@@ -1,12 +1,11 @@
-use super::super::limits::{DAY, Retention};
+use super::super::limits::{DAY, PACKS, Retention};
 use super::*;
 
 /// Six snapshots, oldest first, each with 64 kB of its own that does not compress.
 fn history() -> (Tree, Vec<String>) {
     let mut tree = Tree::new("mkdir still; echo kept > still/a");
     let mut version = |version: u8| {
-        let noise = (0..2_000_u16).flat_map(|n| Hash::of(format!("{version} {n}").as_bytes()).0);
-        tree.write("data", noise.collect::<Vec<_>>());
+        tree.write("data", noise(version));
         tree.take()
     };
     let ids = (0..6).map(&mut version).collect();
@@ -37,11 +36,12 @@ fn the_oldest_go_when_a_limit_is_passed() {
         (Retention { bytes: 1, ..usual() }, 0, &[5]),
     ] {
         let (tree, ids) = history();
-        let now = SystemTime::now() + DAY * days_later;
+        let now = Timestamp::now() + DAY * days_later;
 
-        tree.snapshots.with_store(|store| prune::trim(store, &retention, now)).unwrap();
+        tree.snapshots.with_store(|store| upkeep::trim(store, &retention, now)).unwrap();
 
         assert_eq!(kept(&tree, &ids), expected);
+        tree.assert_sound();
     }
 }
 
@@ -52,20 +52,59 @@ fn pruning_gives_the_disk_back() {
 
     tree.snapshots.prune().unwrap();
 
-    let bytes: u64 = tree.sh("cat ~/snapshots/* | wc -c").trim().parse().unwrap();
-    assert!(bytes < 200_000, "{bytes}");
+    assert!(tree.stored_bytes() < 80_000, "{}", tree.stored_bytes());
+}
+
+#[test]
+fn the_state_that_a_run_found_after_a_long_rest_is_not_old() {
+    let mut tree = Tree::new("echo 1 > a");
+    tree.take();
+    let rest = |store: &mut Store| {
+        store.kept[0].taken -= DAY * 100;
+        store.write_refs()
+    };
+    tree.snapshots.with_store(rest).unwrap();
+
+    let run = tree.run("echo 2 > a");
+    tree.snapshots.prune().unwrap();
+
+    assert_eq!(tree.changes(&run), ["M a"]);
+}
+
+#[test]
+fn many_small_packs_are_merged() {
+    let mut tree = Tree::new("");
+    let first = tree.take();
+    for version in 0..PACKS {
+        tree.write("a", version.to_string());
+        tree.take();
+    }
+
+    tree.snapshots.prune().unwrap();
+
+    assert!(tree.sh("ls ~/snapshots/objects/pack").lines().count() <= 4);
+    let run = [first, tree.take()];
+    assert_eq!(tree.changes(&run), ["A a"]);
+    tree.assert_sound();
 }
 
 #[test]
 fn what_is_forgotten_leaves_no_trace() {
     let mut tree = Tree::new("echo kept > a");
     let [kept, forgotten] = tree.run("mkdir zebra; echo Qx7Jm2Vp > zebra/b");
-    let traces = |tree: &Tree| tree.sh("grep -rlE 'Qx7Jm2Vp|zebra' ~/snapshots || true");
+    tree.sh("cd ~/snapshots/objects/pack; echo Qx7Jm2Vp > tmp_pack_of_a_killed_git");
+    tree.git("hash-object -w zebra/b");
+    let traces = |tree: &Tree| {
+        let objects =
+            tree.git("cat-file --batch-all-objects --batch | grep -aoE 'Qx7Jm2Vp|zebra' || :");
+        objects + &tree.sh("grep -rlE 'Qx7Jm2Vp|zebra' ~/snapshots || :")
+    };
     assert_ne!(traces(&tree), "");
 
-    tree.snapshots.forget(std::slice::from_ref(&kept)).unwrap();
+    tree.snapshots.retain(std::slice::from_ref(&kept)).unwrap();
 
     assert_eq!(traces(&tree), "");
+    tree.assert_sound();
     let problem = tree.snapshots.changes(&kept, &forgotten).unwrap_err();
     assert_eq!(problem.message, format!("snapshot {} is no longer kept", &forgotten[..12]));
 }
@@ -74,7 +113,7 @@ fn what_is_forgotten_leaves_no_trace() {
 fn unchanged_files_are_stored_again_after_they_were_forgotten() {
     let mut tree = Tree::new("mkdir d; echo 1 > d/a");
     tree.take_settled();
-    tree.snapshots.forget(&[]).unwrap();
+    tree.snapshots.retain(&[]).unwrap();
 
     let run = tree.run("rm -r d");
     tree.undo(&run);

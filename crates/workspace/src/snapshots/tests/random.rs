@@ -75,6 +75,7 @@ proptest! {
         prop_assert_eq!(tree.files(), original);
         tree.undo(&undo);
         prop_assert_eq!(tree.files(), edited);
+        tree.assert_sound();
     }
 
     #[test]

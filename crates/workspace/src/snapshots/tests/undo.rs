@@ -1,4 +1,4 @@
-use super::super::apply::{MARKER, STAGING};
+use super::super::apply::STAGING;
 use super::super::limits::FILE_BYTES;
 use super::*;
 
@@ -123,17 +123,6 @@ fn a_write_that_fails_takes_back_those_before_it() {
     assert!(problem.message.starts_with("locked/b cannot be written"), "{problem}");
     assert_eq!(tree.files(), files);
     tree.chmod("locked", 0o755);
-}
-
-#[test]
-fn an_undo_that_was_killed_is_tidied_up_and_can_be_finished() {
-    let mut tree = Tree::new("echo 1 > a; echo 1 > b");
-    let run = tree.run("echo 2 > a; echo 2 > b");
-    tree.sh(&format!("touch ~/snapshots/{MARKER}; mkdir {STAGING}; touch {STAGING}/1; echo 1 > a"));
-    tree.restart();
-
-    assert_eq!(tree.held(), ["a", "b"]);
-    assert_eq!(tree.undo(&run)[1], run[0]);
 }
 
 #[test]
