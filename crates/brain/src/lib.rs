@@ -8,11 +8,9 @@ mod ledger;
 pub mod memory;
 mod packet;
 mod search;
-mod transcript;
 
 pub use ledger::{check_edit, ledger};
 pub use packet::{
     Budget, Instructions, MemoryNews, Recipient, assemble, describe, describe_memory, describe_pins,
 };
 pub use search::search;
-pub use transcript::read_transcript;

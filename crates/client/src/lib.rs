@@ -7,6 +7,7 @@ mod api;
 mod feed;
 mod helper;
 mod home;
+mod imports;
 mod memories;
 mod project;
 mod routing;

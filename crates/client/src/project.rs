@@ -3,10 +3,10 @@
 use hyper::Method;
 use loompad_protocol::{
     Acknowledgement, AgentId, Attachment, Chat, ChatId, Diff, DiffQuery, Dispatch, Event, EventId,
-    EventQuery, Finding, Fork, Handoff, Hit, Imported, Interrupted, Ledger, LedgerEdit, Lookup,
-    MemorySync, NewChat, NewMessage, NewPin, OpenQuery, Opening, Packet, Pin, Preview,
-    PreviewQuery, Project, ProjectId, Relink, Rename, Reply, RequestId, Revision, RunId,
-    SearchQuery, Spending, SpendingQuery, Status, StatusQuery, SyncProposal, Undo, Undone, Upload,
+    EventQuery, Finding, Fork, Handoff, Hit, Interrupted, Ledger, LedgerEdit, Lookup, MemorySync,
+    NewChat, NewMessage, NewPin, OpenQuery, Opening, Packet, Pin, Preview, PreviewQuery, Project,
+    ProjectId, Relink, Rename, Reply, RequestId, Revision, RunId, SearchQuery, Spending,
+    SpendingQuery, Status, StatusQuery, SyncProposal, Undo, Undone, Upload,
 };
 
 use crate::transport::{Socket, segment, with_query};
@@ -64,12 +64,6 @@ impl ProjectClient {
     /// The tree's current chat, which is created from `chat` if there is none.
     pub async fn current_chat(&self, chat: &NewChat) -> Result<Chat> {
         self.socket.post(&self.path("current-chat"), chat).await
-    }
-
-    /// Reads a transcript into a new chat, all of it or none.
-    pub async fn import(&self, chat: &NewChat, transcript: Vec<u8>) -> Result<Imported> {
-        let path = with_query(&self.path("imports"), chat)?;
-        self.socket.exchange(Method::POST, &path, transcript).await
     }
 
     pub async fn select_chat(&self, chat: ChatId) -> Result<Chat> {

@@ -1,5 +1,6 @@
 //! HTTP over the daemon's Unix socket, a connection for each call.
 
+use std::error::Error;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, ErrorKind};
@@ -7,7 +8,7 @@ use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 
 use http_body_util::{BodyExt, Full};
-use hyper::body::Bytes;
+use hyper::body::{Body, Bytes};
 use hyper::header::{CONTENT_TYPE, HOST};
 use hyper::{Method, Request};
 use hyper_util::rt::TokioIo;
@@ -51,12 +52,21 @@ impl Socket {
         path: &str,
         body: Vec<u8>,
     ) -> Result<T> {
+        self.send(method, path, Full::new(Bytes::from(body))).await
+    }
+
+    pub async fn send<T: DeserializeOwned>(
+        &self,
+        method: Method,
+        path: &str,
+        body: impl Body<Data = Bytes, Error: Error + Send + Sync> + Send + 'static,
+    ) -> Result<T> {
         let request = Request::builder()
             .method(method)
             .uri(path)
             .header(HOST, "loom")
             .header(CONTENT_TYPE, "application/json")
-            .body(Full::new(Bytes::from(body)))
+            .body(body)
             .map_err(unsendable)?;
         let stream = TokioIo::new(self.connect().await?);
         let (mut sender, connection) =

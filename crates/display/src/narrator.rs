@@ -41,6 +41,10 @@ impl Narrator {
             Body::ChatForked { from, through } => {
                 note(&format!("forked from chat {from} at {through}"))
             }
+            Body::ImportStarted { source } => note(&format!("from {source}")),
+            Body::SessionRead { events: 1.., .. } => {
+                note(&format!("read up to here from {agent}'s own session"))
+            }
             Body::ChatRenamed { title } => note(&format!("chat renamed: {title}")),
             Body::ChatTitled { title } => note(&format!("chat named by the helper: {title}")),
             Body::HelperReturned(result) => note(&words::helper_result(result)),
@@ -157,6 +161,8 @@ impl Narrator {
             }
             Body::TreeLocated { .. }
             | Body::ChatSelected
+            | Body::ImportFinished
+            | Body::SessionRead { .. }
             | Body::SpendingKept { .. }
             | Body::MemoriesRecalled { .. }
             | Body::HelperCalled { .. }

@@ -5,9 +5,9 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::{
     AgentId, Approval, Attachment, Author, ChatId, EventId, Evidence, FileEdit, HelperJob,
-    HelperResult, LedgerEdit, MemoryId, Millis, Mode, Note, PlanStep, Presence, Problem, Question,
-    Reason, Receipt, RequestId, RoutePlan, RouteState, RunId, Settlement, Spending, StepResult,
-    Summary, ToolCall, ToolResult, TreeChange, TreeId, TurnOptions, Usage,
+    HelperResult, LedgerEdit, Mark, MemoryId, Millis, Mode, Note, PlanStep, Presence, Problem,
+    Question, Reason, Receipt, RequestId, RoutePlan, RouteState, RunId, Settlement, Spending,
+    StepResult, Summary, ToolCall, ToolResult, TreeChange, TreeId, TurnOptions, Usage,
 };
 
 /// One entry of a project's log.
@@ -46,6 +46,19 @@ pub enum Body {
     ChatForked {
         from: ChatId,
         through: EventId,
+    },
+    /// What follows comes from outside Loom. The chat is hidden until all of it is there.
+    ImportStarted {
+        /// The name of the file or the session.
+        source: String,
+    },
+    /// The chat is whole, and became its tree's current one. With an `agent`, it was adopted.
+    ImportFinished,
+    /// Loom read `agent`'s own record of a session. The `events` just before this one came from it.
+    SessionRead {
+        session: String,
+        mark: Mark,
+        events: u32,
     },
     ChatRenamed {
         title: String,

@@ -6,8 +6,11 @@ pub const MESSAGE_BYTES: usize = 1_000_000;
 /// A chat's title, a device's name, a model's name or a request id, in bytes.
 pub const NAME_BYTES: usize = 200;
 
-/// A transcript to import, in bytes.
-pub const IMPORT_BYTES: usize = 256_000_000;
+/// A file to import or a session to adopt, in bytes.
+pub const IMPORT_BYTES: u64 = 16_000_000_000;
+
+/// One row of it, in bytes. A row holds its images and documents, of which providers take 32 MB.
+pub const IMPORT_ROW_BYTES: usize = 128_000_000;
 
 /// The text of one memory, or its evidence, in bytes.
 pub const MEMORY_BYTES: usize = 2_000;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
+use utoipa::ToSchema;
 
 use crate::{AgentId, ChatId, EventId, Millis, ProjectId, TreeId};
 
@@ -75,15 +75,13 @@ pub struct Chat {
     pub updated: Millis,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema, IntoParams)]
-#[into_params(parameter_in = Query)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewChat {
     pub tree: TreeId,
     /// Where its agents launch, relative to the tree.
     #[serde(default)]
     #[schema(value_type = String, required = false)]
-    #[param(value_type = Option<String>)]
     pub folder: PathBuf,
     pub title: Option<String>,
 }
@@ -100,13 +98,6 @@ pub struct Fork {
     /// The last message to keep. By default, all are kept.
     pub through: Option<EventId>,
     pub title: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct Imported {
-    pub chat: Chat,
-    /// How many rows of the transcript became events.
-    pub rows: u32,
 }
 
 /// Text that every packet of its chat carries whole.

@@ -42,8 +42,9 @@ impl Store {
         let Some(path) = self.db.value::<String>("SELECT path FROM trees WHERE id = ?", id)? else {
             return Ok(None);
         };
-        let current_chat =
-            self.db.value("SELECT id FROM chats WHERE tree = ? ORDER BY selected DESC", id)?;
+        let current_chat = self
+            .db
+            .value("SELECT id FROM chats WHERE tree = ? AND selected ORDER BY selected DESC", id)?;
         let baton = self.db.first(
             "SELECT id, baton_agent FROM chats WHERE tree = ? AND baton_taken
              ORDER BY baton_taken DESC LIMIT 1",
@@ -59,7 +60,11 @@ impl Store {
 
     /// The most recently used first.
     pub fn chats(&self) -> Result<Vec<Chat>> {
-        self.db.all(&format!("{CHATS} ORDER BY updated DESC, id DESC"), [], read_chat)
+        self.db.all(
+            &format!("{CHATS} WHERE NOT importing ORDER BY updated DESC, id DESC"),
+            [],
+            read_chat,
+        )
     }
 
     /// A deleted chat leaves one event behind, so its number is not given out again.

@@ -54,9 +54,7 @@ impl Store {
 
     /// Erases from the disk all that the log no longer has, and gives its space back.
     pub fn purge(&self) -> Result<()> {
-        self.artifacts.retain(|hash| {
-            Ok(self.db.value::<i64>("SELECT id FROM events WHERE artifact = ?", [hash])?.is_some())
-        })?;
+        self.sweep_artifacts()?;
         for entry in fs::read_dir(&self.folder)? {
             let entry = entry?;
             let name = entry.file_name().to_string_lossy().into_owned();
@@ -73,6 +71,13 @@ impl Store {
         // pages' free space whenever a page split, and only writing every page anew drops those.
         self.db.execute_batch("VACUUM")?;
         self.empty_wal()
+    }
+
+    /// Removes the artifacts that no event names.
+    pub fn sweep_artifacts(&self) -> Result<()> {
+        self.artifacts.retain(|hash| {
+            Ok(self.db.value::<i64>("SELECT id FROM events WHERE artifact = ?", [hash])?.is_some())
+        })
     }
 
     /// The agents' sessions of a chat, or of every chat.

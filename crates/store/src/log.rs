@@ -64,12 +64,18 @@ pub struct Transaction<'a> {
     sql: rusqlite::Transaction<'a>,
     staging: Staging<'a>,
     ts: Millis,
+    follows_backlog: bool,
 }
 
 impl Transaction<'_> {
     /// Returns the event as it is stored, with the secrets in captured output masked.
     pub fn append(&mut self, event: NewEvent) -> Result<Event> {
         self.insert(None, self.ts, event)
+    }
+
+    /// Appends an event that happened at `ts`, outside Loom.
+    pub fn append_at(&mut self, ts: Millis, event: NewEvent) -> Result<Event> {
+        self.insert(None, ts, event)
     }
 
     /// Appends an event that has its time already, and an id above the last one.
@@ -123,9 +129,17 @@ impl Transaction<'_> {
         Ok((serde_json::to_string(&abridged)?, Some(self.staging.add(json.as_bytes())?)))
     }
 
+    /// Its events can be found at once, unless earlier ones still wait to be indexed.
     pub fn commit(self) -> Result<()> {
+        if !self.follows_backlog {
+            recall::settle(self.store)?;
+        }
+        self.commit_unindexed()
+    }
+
+    /// Leaves its events to [`Store::index_some`].
+    pub fn commit_unindexed(self) -> Result<()> {
         self.staging.finish()?;
-        recall::settle(self.store)?;
         memory::settle(self.store)?;
         Ok(self.sql.commit()?)
     }
@@ -147,7 +161,8 @@ impl Store {
             Durability::PowerLoss => "PRAGMA synchronous = FULL",
         })?;
         let sql = self.db.unchecked_transaction()?;
-        Ok(Transaction { store: self, sql, staging: self.artifacts.stage(), ts })
+        let follows_backlog = self.index_is_behind()?;
+        Ok(Transaction { store: self, sql, staging: self.artifacts.stage(), ts, follows_backlog })
     }
 
     /// The last event's id, or 0. The next event gets the id after it.

@@ -80,6 +80,9 @@ pub(crate) fn texts(body: &mut Body) -> Vec<&mut String> {
         Body::TreeLocated { .. }
         | Body::ChatCreated { .. }
         | Body::ChatForked { .. }
+        | Body::ImportStarted { .. }
+        | Body::ImportFinished
+        | Body::SessionRead { .. }
         | Body::ChatRenamed { .. }
         | Body::ChatSelected
         | Body::ChatDeleted

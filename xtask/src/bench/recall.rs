@@ -23,7 +23,8 @@ pub fn measure(loom: &Loom) -> Result<Vec<Figure>> {
     for (events, label, packet_budget) in [(10_000, "10k", 10), (100_000, "100k", 25)] {
         loom.write("../chat.jsonl", writer.transcript(events));
         timed(&mut loom.cli(&["import", "../chat.jsonl"]))?;
-        // An import holds its whole file in memory, which is not what this measures.
+        // A search waits for the index, whose making is not what this measures.
+        loom.ok(&["search", "anything"]);
         loom.ok(&["down"]);
         loom.ok(&["up"]);
         let chat = loom.activity().chat.context("the import made no chat")?;

@@ -10,4 +10,3 @@ mod properties;
 mod retrieval;
 mod search;
 mod sessions;
-mod transcript;

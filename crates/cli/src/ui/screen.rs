@@ -94,6 +94,14 @@ impl Screen {
         self.wrapped(DIM, text);
     }
 
+    /// Redraws one row in place, where the screen allows that. An empty text erases it.
+    pub fn progress(&self, text: impl Display) {
+        if self.styled {
+            let row = Line::new(DIM, text).clip(self.width().saturating_sub(1));
+            self.write(&format!("\r{}\x1b[K", row.paint(true)));
+        }
+    }
+
     pub fn problem(&self, problem: &Problem) {
         self.labelled(BAD, "Error: ", &super::words::problem(problem));
         if let Some(hint) = &problem.hint {

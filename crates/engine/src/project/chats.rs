@@ -4,10 +4,10 @@ use std::path::{Component, Path};
 use std::sync::Arc;
 
 use loompad_protocol::{
-    Body, Chat, ChatId, Code, Environment, EventId, Imported, Ledger, LedgerEdit, NewChat, Pin,
-    Problem, TreeId,
+    Body, Chat, ChatId, Code, Environment, EventId, Ledger, LedgerEdit, NewChat, Pin, Problem,
+    TreeId,
 };
-use loompad_store::{Durability, NewEvent, Stage, Tree};
+use loompad_store::{NewEvent, Stage, Tree};
 
 use super::ProjectActor;
 use crate::config::Config;
@@ -87,30 +87,6 @@ impl ProjectActor {
         Ok(chat)
     }
 
-    /// Reads a transcript into a new chat: all of it, or none.
-    pub fn import(&mut self, chat: NewChat, transcript: &[u8]) -> Result<Imported> {
-        let unusable = |cause| {
-            Problem::new(Code::Invalid, format!("the transcript {cause}"))
-                .hint("Nothing was imported. Loom reads JSON Lines, saved as UTF-8.")
-        };
-        let text = input::decode(transcript).ok_or_else(|| unusable("is not UTF-8 text"))?;
-        let (id, created) = self.chat_created(chat)?;
-        self.journal.flush()?;
-        let mut transaction = self.store().begin(now(), Durability::PowerLoss)?;
-        let mut last = transaction.append(NewEvent::in_chat(id, created))?;
-        let mut rows = 0;
-        for event in loompad_brain::read_transcript(&text, id) {
-            last = transaction.append(event?)?;
-            rows += 1;
-        }
-        if rows == 0 {
-            return Err(unusable("is empty"));
-        }
-        transaction.commit()?;
-        self.journal.publish(last);
-        Ok(Imported { chat: self.chat(id)?, rows })
-    }
-
     pub fn pins(&self, chat: ChatId) -> Result<Vec<Pin>> {
         Ok(self.store().pins(self.chat(chat)?.id)?)
     }
@@ -145,7 +121,8 @@ impl ProjectActor {
     }
 
     pub(super) fn chat(&self, id: ChatId) -> Result<Chat> {
-        self.store().chat(id)?.ok_or_else(|| {
+        let is_hidden = self.store().unfinished_imports()?.contains(&id);
+        self.store().chat(id)?.filter(|_| !is_hidden).ok_or_else(|| {
             Problem::new(Code::NotFound, format!("this project has no chat {id}"))
                 .hint("List them with `loom chat list`.")
         })

@@ -43,9 +43,12 @@ impl ProjectHandle {
             alarm: None,
             tree_environments: HashMap::new(),
             request_environments: HashMap::new(),
+            imports: Vec::new(),
+            index_is_behind: true,
             queue_is_stale: true,
             phase: Phase::Serving,
         };
+        actor.discard_cut_imports()?;
         actor.recover()?;
         let runtime = Handle::current();
         let work = move || {

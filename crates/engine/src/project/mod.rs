@@ -12,6 +12,7 @@ mod endings;
 mod forks;
 mod handle;
 mod helper;
+mod imports;
 mod journal;
 mod launching;
 mod lookups;
@@ -35,12 +36,13 @@ mod undo;
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use loompad_agents::{Ending, Report};
 use loompad_protocol::{Environment, Millis, Problem, RequestId, TreeId};
 use loompad_store::Store;
+use loompad_transcripts::Source;
 use tokio::runtime::Handle;
 use tokio::sync::{mpsc, oneshot};
 
@@ -88,6 +90,10 @@ pub struct ProjectActor {
     stopped: HashSet<RequestId>,
     /// The trees that writing requests hold against other projects. `None` while one waits for that.
     claims: HashMap<RequestId, Option<Claim>>,
+    /// What is being imported, for as long as a thread reads it.
+    imports: Vec<Weak<Source>>,
+    /// Events may be waiting to be indexed, which is done whenever the inbox is empty.
+    index_is_behind: bool,
     /// Something happened that may let a request start.
     queue_is_stale: bool,
     /// When a limit or a daily cap next runs out.
@@ -139,6 +145,12 @@ impl ProjectActor {
             let outcome = self.journal.flush().and_then(|()| self.advance());
             self.survive(outcome);
             self.raise_alerts();
+            if self.has_time_to_index()
+                && inbox.is_empty()
+                && let Err(problem) = self.index_some()
+            {
+                tracing::warn!(%problem, "cannot bring the search index up to date");
+            }
             patience = self.patience(ticked);
         }
         // Whoever waits for the inbox to close may exit at once, so the store closes first.
@@ -147,6 +159,9 @@ impl ProjectActor {
 
     /// How long there is nothing to do but wait for input.
     fn patience(&self, ticked: Instant) -> Duration {
+        if self.has_time_to_index() {
+            return Duration::ZERO;
+        }
         if !self.processes.is_empty() || self.journal.is_behind() || self.queue_is_stale {
             return TICK.saturating_sub(ticked.elapsed());
         }
@@ -175,6 +190,7 @@ impl ProjectActor {
         let open = self.store().open_requests()?;
         let is_idle = !open.iter().any(|request| request.stage.is_under_way())
             && startable(&open).is_empty()
+            && !self.is_importing()
             && !self.processes.values().any(Process::has_commands);
         if is_idle {
             self.phase = Phase::Paused;

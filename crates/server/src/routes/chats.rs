@@ -1,11 +1,8 @@
-use axum::body::Bytes;
-use axum::extract::rejection::BytesRejection;
 use loompad_protocol::{
-    Chat, ChatId, EventId, Fork, Imported, Ledger, LedgerEdit, NewChat, NewPin, Pin, ProjectId,
-    Rename,
+    Chat, ChatId, EventId, Fork, Ledger, LedgerEdit, NewChat, NewPin, Pin, ProjectId, Rename,
 };
 
-use crate::extract::{Answer, ChatPath, InProject, Json, Path, ProjectPath, Query, malformed};
+use crate::extract::{Answer, ChatPath, InProject, Json, Path, ProjectPath};
 
 /// List the chats of all trees, the most recently used first.
 #[utoipa::path(get, path = "/v1/projects/{project}/chats", params(ProjectPath), responses((status = OK, body = Vec<Chat>)))]
@@ -29,21 +26,6 @@ pub async fn create_chat(project: InProject, Json(chat): Json<NewChat>) -> Answe
 )]
 pub async fn current_chat(project: InProject, Json(chat): Json<NewChat>) -> Answer<Chat> {
     project.call(|actor| actor.current_chat(chat)).await
-}
-
-/// Read a transcript of up to 256 MB into a new chat: all of it, or none.
-#[utoipa::path(
-    post, path = "/v1/projects/{project}/imports", params(ProjectPath, NewChat),
-    request_body(content = String, content_type = "application/jsonl"),
-    responses((status = OK, body = Imported))
-)]
-pub async fn import(
-    project: InProject,
-    Query(chat): Query<NewChat>,
-    body: Result<Bytes, BytesRejection>,
-) -> Answer<Imported> {
-    let transcript = body.map_err(|cause| malformed(cause.status(), cause.body_text()))?;
-    project.call(move |actor| actor.import(chat, &transcript)).await
 }
 
 /// Make a chat its tree's current one.

@@ -23,6 +23,7 @@ pub async fn events(project: InProject, Query(query): Query<EventQuery>) -> Answ
     responses((status = OK, body = Vec<Hit>))
 )]
 pub async fn search(project: InProject, Query(query): Query<SearchQuery>) -> Answer<Vec<Hit>> {
+    project.0.finish_indexing().await?;
     project.call(move |actor| actor.search(&query)).await
 }
 

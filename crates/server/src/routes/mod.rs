@@ -4,6 +4,7 @@ mod changes;
 mod chats;
 mod daemon;
 mod helper;
+mod imports;
 mod log;
 mod lookups;
 mod memories;
@@ -88,7 +89,8 @@ table! {
     log::packet,
     log::search,
     log::usage,
-    chats::import <= limits::IMPORT_BYTES,
+    imports::import,
+    imports::list_imports,
     chats::list_chats,
     chats::create_chat,
     chats::current_chat,

@@ -24,6 +24,8 @@ const CHAT_TABLES: &[&str] = &[
     "helper_calls",
     "titled_chats",
     "attachments",
+    "native_sessions",
+    "readings",
 ];
 
 /// Those of them that only tell of the past. A chat from an export or a backup loses its rows in
@@ -68,6 +70,7 @@ pub(crate) fn apply(store: &Store, event: &Event) -> Result<()> {
             requests::apply(&change)?;
             runs::apply(&change)?;
             crate::helpers::apply(&change)?;
+            crate::imports::apply(&change)?;
             recall::apply(&change)
         }
         (_, None) => Ok(()),

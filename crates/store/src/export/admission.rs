@@ -69,6 +69,9 @@ pub(super) fn admit(store: &Store, top: &Path, event: &mut Event) -> Result<()> 
             return require(false, "it tells of another machine");
         }
         Body::ChatForked { .. }
+        | Body::ImportStarted { .. }
+        | Body::ImportFinished
+        | Body::SessionRead { .. }
         | Body::ChatRenamed { .. }
         | Body::ChatTitled { .. }
         | Body::ChatSelected

@@ -38,7 +38,8 @@ pub struct Coverage<'a> {
     pub chat: ChatId,
     /// Everything that entered the conversation up to here.
     pub through: EventId,
-    /// And everything in the runs that this agent, in this epoch, has retained.
+    /// And everything in the runs that this agent, in this epoch, has retained, or that
+    /// was read from its own record.
     pub own: Option<(&'a AgentId, u32)>,
 }
 
@@ -67,7 +68,10 @@ pub(super) const UNSEEN: &str = r#"
     item.chat = :chat AND position > :through
     AND (:agent IS NULL OR NOT EXISTS (
         SELECT 1 FROM runs
-        WHERE id = item.run AND agent = :agent AND epoch = :epoch AND delivery = '"retained"'))"#;
+        WHERE id = item.run AND agent = :agent AND epoch = :epoch AND delivery = '"retained"')
+    AND NOT coalesce((
+        SELECT first <= position AND agent = :agent AND epoch = :epoch FROM readings
+        WHERE id > position ORDER BY id LIMIT 1), false))"#;
 
 impl Store {
     /// Shows `visit` the entries that `coverage` lacks, newest first, until it breaks.

@@ -9,7 +9,7 @@ use rusqlite::params;
 use super::{searchable, visit_terms};
 use crate::log::inline_event;
 use crate::sql::Sql;
-use crate::{Result, Store};
+use crate::{Durability, Result, Store};
 
 /// Of a longer text, half of this is indexed from each end.
 pub const INDEXED_BYTES: usize = 2_000_000;
@@ -94,6 +94,21 @@ impl Store {
         Ok(self.db.value::<u32>(sql, [start, end, limit as i64])?.unwrap_or(0) as usize)
     }
 
+    /// Indexes about this many `bytes` of the events that wait. Returns whether more do.
+    pub fn index_some(&self, bytes: usize) -> Result<bool> {
+        if self.index_is_behind()? {
+            let transaction = self.begin(0, Durability::Crash)?;
+            catch_up(self, bytes)?;
+            transaction.commit_unindexed()?;
+        }
+        self.index_is_behind()
+    }
+
+    pub(crate) fn index_is_behind(&self) -> Result<bool> {
+        let sql = "SELECT true FROM events WHERE id > (SELECT through FROM indexed)";
+        Ok(self.db.value(sql, [])?.unwrap_or(false))
+    }
+
     /// A passage's event, and its place in that event's [`searchable`] text.
     pub fn passage(&self, id: PassageId) -> Result<Option<(EventId, Range<usize>)>> {
         self.db.first("SELECT event, start, end FROM passages WHERE id = ?", [id.0], |row| {
@@ -103,26 +118,32 @@ impl Store {
     }
 }
 
-/// Indexes the events that were appended since the last call. FTS5 writes a segment whenever its
-/// ids go down or another table changes, so a batch is many times faster than an event at a time.
-pub(super) fn catch_up(store: &Store) -> Result<()> {
+/// Indexes the events that were appended since the last call, up to about `bytes` of their text.
+/// FTS5 writes a segment whenever its ids go down or another table changes, so a batch is many times
+/// faster than an event at a time.
+pub(super) fn catch_up(store: &Store, mut bytes: usize) -> Result<()> {
     let mut batch =
         Batch { store, passages: Vec::new(), terms: String::new(), last: HashMap::new() };
     let mut statement =
         store.db.prepare_cached("SELECT * FROM events WHERE id > (SELECT through FROM indexed)")?;
     let mut rows = statement.query([])?;
-    while let Some(row) = rows.next()? {
+    let mut through = None;
+    while bytes > 0
+        && let Some(row) = rows.next()?
+    {
         let (event, abridged) = inline_event(row)?;
+        through = Some(event.id.0);
         let mut found = searchable(&event.body);
         if abridged && found.is_some() {
             found = store.event(event.id)?.and_then(|whole| searchable(&whole.body));
         }
         if let (Some(chat), Some((kind, text))) = (event.chat, found) {
             batch.add(chat, event.id, kind, &text)?;
+            bytes = bytes.saturating_sub(text.len());
         }
     }
     batch.write()?;
-    store.db.run("UPDATE indexed SET through = ?", [store.head()?.0])
+    store.db.run("UPDATE indexed SET through = coalesce(?, through)", [through])
 }
 
 pub(super) fn forget(store: &Store, chat: ChatId) -> Result<()> {

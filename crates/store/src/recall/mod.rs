@@ -43,7 +43,7 @@ pub(crate) fn apply(change: &Change) -> Result<()> {
 
 /// Runs just before each commit.
 pub(crate) fn settle(store: &Store) -> Result<()> {
-    index::catch_up(store)
+    index::catch_up(store, usize::MAX)
 }
 
 /// Runs while the chat's events are still in the log.

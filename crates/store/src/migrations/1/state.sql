@@ -18,9 +18,11 @@ CREATE TABLE chats (
     selected    INTEGER NOT NULL,
     baton_taken INTEGER,
     baton_agent TEXT,
-    snapshot    TEXT
+    snapshot    TEXT,
+    importing   INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX chats_by_tree ON chats (tree, selected);
+CREATE INDEX importing_chats ON chats (importing) WHERE importing;
 
 CREATE TABLE pins (
     id       INTEGER PRIMARY KEY,

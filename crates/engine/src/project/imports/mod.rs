@@ -1,0 +1,138 @@
+//! Conversations that come in from outside.
+//!
+//! A thread of its own reads the file, and hands the actor a slice at a time, so that the project's
+//! other work goes on in between. New chats stay hidden until the last slice is committed. If that
+//! never comes they are deleted, by the next daemon if need be.
+
+mod intake;
+mod slices;
+
+use std::io::Write;
+use std::pin::pin;
+
+use futures_util::{Stream, StreamExt};
+use loompad_protocol::{Code, Import, ImportProgress, Imported, NewChat, Problem};
+use loompad_transcripts::{Contents, Source, identify};
+use tempfile::NamedTempFile;
+
+use self::intake::{Intake, Interest};
+use self::slices::Destination;
+use super::{ProjectActor, ProjectHandle};
+use crate::{Result, now};
+
+/// The folder, within a project's, of files that are being received.
+const INCOMING: &str = "incoming";
+
+/// About how much text is indexed between two looks at the inbox.
+const INDEX_STEP_BYTES: usize = 500_000;
+
+impl ProjectHandle {
+    /// Reads the file that `import` names, or else `body`, into new chats: all of it, or none.
+    /// Dropping the future calls it off.
+    pub async fn import(
+        &self,
+        Import { tree, folder, title, name, path }: Import,
+        body: impl Stream<Item = Result<impl AsRef<[u8]>>>,
+    ) -> Result<Imported> {
+        let name = name.unwrap_or_else(|| "the file".to_owned());
+        let chat = NewChat { tree, folder, title };
+        let asked = chat.clone();
+        self.call(move |actor| actor.chat_created(asked)).await?;
+        let received;
+        let source = match path {
+            Some(path) => Source::new(name, &path)?,
+            None => {
+                received = self.receive(&name, body).await?;
+                Source::new(name, received.path())?
+            }
+        };
+        let read = move |project: &Self, interest: &Interest| match identify(&source)? {
+            Contents::Conversation(format) => {
+                let destination = Destination::new_chats(chat, source.name());
+                let mut intake = Intake::open(project, interest, &source, destination)?;
+                format.read(&source, &mut |entry| intake.take(entry))?;
+                intake.finish()
+            }
+            Contents::Export => Err(source.invalid("this Loom does not read exports")),
+        };
+        self.off_the_actor(read).await.map_err(nothing_imported)
+    }
+
+    /// Returns once all that is in the log can be found.
+    pub async fn finish_indexing(&self) -> Result<()> {
+        while self.call(ProjectActor::index_some).await? {}
+        Ok(())
+    }
+
+    /// Readers need a file, since some read it twice.
+    async fn receive(
+        &self,
+        name: &str,
+        body: impl Stream<Item = Result<impl AsRef<[u8]>>>,
+    ) -> Result<NamedTempFile> {
+        let mut file = self.call(|actor| actor.incoming_file()).await?;
+        let (mut body, mut bytes) = (pin!(body), 0);
+        while let Some(chunk) = body.next().await.transpose()? {
+            bytes += chunk.as_ref().len() as u64;
+            Source::check_size(name, bytes)?;
+            file.write_all(chunk.as_ref()).map_err(loompad_store::Error::from)?;
+        }
+        Ok(file)
+    }
+}
+
+impl ProjectActor {
+    pub fn imports(&self) -> Result<Vec<ImportProgress>> {
+        let sources = self.imports.iter().filter_map(|source| source.upgrade());
+        let progress =
+            sources.map(|it| ImportProgress { name: it.name().into(), percent: it.percent() });
+        Ok(progress.collect())
+    }
+
+    pub(super) fn is_importing(&self) -> bool {
+        self.imports.iter().any(|source| source.strong_count() > 0)
+    }
+
+    pub(super) fn has_time_to_index(&self) -> bool {
+        self.index_is_behind && !self.is_importing()
+    }
+
+    /// Takes the search index a step toward the end of the log. Returns whether there is more to do.
+    pub(super) fn index_some(&mut self) -> Result<bool> {
+        // After a failure, it waits to be asked again.
+        self.index_is_behind = false;
+        self.index_is_behind = self.store().index_some(INDEX_STEP_BYTES)?;
+        Ok(self.index_is_behind)
+    }
+
+    /// Removes what the imports of an earlier daemon left.
+    pub(super) fn discard_cut_imports(&mut self) -> Result<()> {
+        _ = std::fs::remove_dir_all(self.folder.join(INCOMING));
+        self.store().unfinished_imports()?.into_iter().for_each(|chat| self.discard(chat));
+        Ok(())
+    }
+
+    /// If this fails, the chat stays hidden until the project is next opened.
+    fn discard(&mut self, chat: loompad_protocol::ChatId) {
+        let store = self.store();
+        match store.delete_chat(now(), chat).and_then(|it| store.sweep_artifacts().map(|()| it)) {
+            Ok(deletion) => self.journal.publish(deletion.event),
+            Err(error) => tracing::warn!(%chat, %error, "cannot remove an unfinished import"),
+        }
+    }
+
+    fn incoming_file(&self) -> Result<NamedTempFile> {
+        let folder = self.folder.join(INCOMING);
+        let file = std::fs::create_dir_all(&folder).and_then(|()| NamedTempFile::new_in(folder));
+        Ok(file.map_err(loompad_store::Error::from)?)
+    }
+}
+
+fn nothing_imported(problem: Problem) -> Problem {
+    match problem.code {
+        Code::Invalid | Code::TooLarge if problem.hint.is_none() => {
+            problem.hint("Nothing was imported. `loom import --help` lists the formats.")
+        }
+        _ => problem,
+    }
+}

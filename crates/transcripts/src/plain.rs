@@ -1,0 +1,112 @@
+//! The plain transcript: a JSON object for each message or tool call.
+
+use loompad_protocol::{AgentId, Body, Role, ToolCall, ToolKind, ToolResult, ToolStatus, limits};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::rows::Rows;
+use crate::{Deed, Entry, Result, Sink, Source};
+
+const TYPES: [&str; 3] = ["user", "assistant", "tool"];
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case", expecting = "an object with a \"type\"")]
+enum Row {
+    User {
+        text: String,
+    },
+    Assistant {
+        agent: Option<AgentId>,
+        text: String,
+    },
+    Tool {
+        agent: Option<AgentId>,
+        name: String,
+        #[serde(default)]
+        input: Value,
+        output: Option<String>,
+        #[serde(default)]
+        exit_code: Value,
+    },
+}
+
+pub(crate) fn owns(row: &Value) -> bool {
+    type_of(row).is_some_and(|kind| TYPES.contains(&&*kind))
+}
+
+pub(crate) fn read(source: &Source, sink: Sink) -> Result<()> {
+    let mut rows = Rows::open(source)?;
+    let mut number = 0;
+    while let Some(row) = rows.read()? {
+        number += 1;
+        sink(entry(row, number).map_err(|cause| rows.fault(cause))?)?;
+    }
+    Ok(())
+}
+
+fn type_of(row: &Value) -> Option<String> {
+    Some(row["type"].as_str()?.trim().to_lowercase())
+}
+
+fn entry(mut row: Value, number: u64) -> std::result::Result<Entry, String> {
+    match type_of(&row) {
+        Some(kind) if !TYPES.contains(&&*kind) => return Ok(Entry::Unknown(kind)),
+        Some(kind) => row["type"] = kind.into(),
+        None => {}
+    }
+    let (agent, body) = match serde_json::from_value(row).map_err(|error| error.to_string())? {
+        Row::User { text } => (None, Body::said(Role::User, text)),
+        Row::Assistant { agent, text } => (agent, Body::said(Role::Assistant, text)),
+        Row::Tool { agent, name, input, output, exit_code } => {
+            let (tool, input) = (kind(&name), as_text(input));
+            let call = ToolCall { call: format!("row-{number}"), tool, name, input };
+            let exit_code = whole_number(&exit_code)?;
+            (agent, Body::ToolResult(ended(call, output.unwrap_or_default(), exit_code)))
+        }
+    };
+    check_agent(agent.as_ref())?;
+    Ok(Entry::Deed { time: None, agent, deed: Deed::Event(body) })
+}
+
+pub(crate) fn check_agent(agent: Option<&AgentId>) -> std::result::Result<(), &'static str> {
+    let is_too_long = agent.is_some_and(|agent| agent.0.len() > limits::NAME_BYTES);
+    if is_too_long { Err("the agent's name is too long") } else { Ok(()) }
+}
+
+/// A call that ran, and that failed if its exit code says so.
+pub(crate) fn ended(call: ToolCall, output: String, exit_code: Option<i32>) -> ToolResult {
+    let failed = exit_code.is_some_and(|code| code != 0);
+    let status = if failed { ToolStatus::Failed } else { ToolStatus::Succeeded };
+    ToolResult { call, status, output, exit_code }
+}
+
+/// A string as it is, and anything else as JSON.
+pub(crate) fn as_text(value: Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text,
+        other => other.to_string(),
+    }
+}
+
+/// What a tool does, going by the names that most agents use.
+pub(crate) fn kind(name: &str) -> ToolKind {
+    match name.to_lowercase().as_str() {
+        "shell" | "bash" => ToolKind::Shell,
+        "read" => ToolKind::Read,
+        "edit" | "write" | "patch" | "apply_patch" => ToolKind::Edit,
+        "grep" | "glob" | "search" | "websearch" => ToolKind::Search,
+        "webfetch" => ToolKind::Fetch,
+        _ => ToolKind::Other,
+    }
+}
+
+/// Spreadsheets and data frames write 1 as 1.0 or "1".
+fn whole_number(code: &Value) -> std::result::Result<Option<i32>, String> {
+    let written = code.as_str().map_or_else(|| code.to_string(), |text| text.trim().to_owned());
+    match written.trim_end_matches(".0").parse() {
+        Ok(code) => Ok(Some(code)),
+        Err(_) if code.is_null() => Ok(None),
+        Err(_) => Err(format!("the exit code {code} is not a whole number")),
+    }
+}

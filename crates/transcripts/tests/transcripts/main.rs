@@ -1,0 +1,6 @@
+//! Each format, from a file to its entries.
+
+#![cfg(test)]
+
+mod plain;
+mod support;
