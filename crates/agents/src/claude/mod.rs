@@ -122,7 +122,9 @@ fn native_ui(launch: &Launch, session: &str, model: Option<&str>) -> Invocation 
     let mut arguments = vec![format!("--resume={session}")];
     arguments.extend(model.map(|model| format!("--model={model}")));
     arguments.extend(reach(launch));
-    Invocation { arguments, env: Vec::new() }
+    // From there a session can be sent to a shared background process, which outlives the UI.
+    let env = vec![("CLAUDE_CODE_DISABLE_AGENT_VIEW".to_owned(), "1".to_owned())];
+    Invocation { arguments, env }
 }
 
 /// The arguments that give it the whole tree and Loom's tools.

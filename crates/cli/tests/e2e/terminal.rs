@@ -7,6 +7,7 @@ use std::thread;
 use loompad_protocol::{Body, Outcome};
 use loompad_testkit::{Gate, Loom, Reply, wait_until};
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
+use rustix::process::{Pid, Signal, kill_process};
 
 use crate::support::*;
 
@@ -51,6 +52,12 @@ impl Terminal {
 
     pub fn press(&mut self, keys: &str) {
         self.keys.write_all(keys.as_bytes()).unwrap();
+    }
+
+    /// `kill -9`, for `loom` alone.
+    pub fn kill(&mut self) {
+        let pid = Pid::from_raw(self.loom.process_id().unwrap().cast_signed()).unwrap();
+        kill_process(pid, Signal::KILL).unwrap();
     }
 
     pub fn exit_code(mut self) -> u32 {
