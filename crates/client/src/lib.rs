@@ -4,6 +4,7 @@
 //! failure is a [`Problem`] that can be shown to the user as it is.
 
 mod api;
+mod comparisons;
 mod feed;
 mod helper;
 mod home;

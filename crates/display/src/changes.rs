@@ -19,11 +19,13 @@ pub fn summary(change: &TreeChange, id: EventId, width: usize) -> Vec<Line> {
         Cause::Run => format!("{files} changed"),
         Cause::Outside => format!("{files} changed outside this chat"),
         Cause::Undo { of } => format!("undo {id} reverted {of} in {files}"),
+        Cause::Pick { candidate, .. } => format!("pick {id} took {files} from chat {candidate}"),
     };
     let paths: Vec<_> = change.files.iter().take(NAMED).map(|file| file.path.as_str()).collect();
     let rest = if change.files.len() > NAMED { ", …" } else { "" };
     let line = Line::new(GOOD, "± ").and(PLAIN, head).details([paths.join(", ") + rest]);
-    let line = (!change.files.is_empty()).then(|| line.clip(width));
+    let line = (!change.files.is_empty() || matches!(change.cause, Cause::Pick { .. }))
+        .then(|| line.clip(width));
     line.into_iter().chain(untracked(&change.untracked)).collect()
 }
 

@@ -45,6 +45,15 @@ impl Narrator {
             Body::SessionRead { events: 1.., .. } => {
                 note(&format!("read up to here from {agent}'s own session"))
             }
+            Body::WorktreeAdded(roots) => note(&match &roots.branch {
+                Some(branch) => format!("in a worktree of its own, on the branch {branch}"),
+                None => "in a copy of the tree".to_owned(),
+            }),
+            Body::WorktreeRemoved { .. } => note("its copy of the tree was removed"),
+            Body::Compared { comparison, agents } => {
+                let agents: Vec<_> = agents.iter().map(ToString::to_string).collect();
+                marked(SHUTTLE, "⇉ ", &format!("comparison {comparison}: {}", agents.join(", ")))
+            }
             Body::ChatRenamed { title } => note(&format!("chat renamed: {title}")),
             Body::ChatTitled { title } => note(&format!("chat named by the helper: {title}")),
             Body::HelperReturned(result) => note(&words::helper_result(result)),

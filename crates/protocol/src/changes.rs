@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{Change, EventId};
+use crate::{Change, ChatId, EventId};
 
 /// A difference between two snapshots of a chat's tree.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -29,6 +29,8 @@ pub enum Cause {
     Outside,
     /// The user reverted the `tree_changed` event `of`.
     Undo { of: EventId },
+    /// The user picked the work that the event's agent did in another tree.
+    Pick { comparison: EventId, candidate: ChatId },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -6,8 +6,8 @@ use utoipa::{IntoParams, ToSchema};
 use crate::{
     AgentId, Approval, Attachment, Author, ChatId, EventId, Evidence, FileEdit, HelperJob,
     HelperResult, LedgerEdit, Mark, MemoryId, Millis, Mode, Note, PlanStep, Presence, Problem,
-    Question, Reason, Receipt, RequestId, RoutePlan, RouteState, RunId, Settlement, Spending,
-    StepResult, Summary, ToolCall, ToolResult, TreeChange, TreeId, TurnOptions, Usage,
+    Question, Reason, Receipt, RequestId, Roots, RoutePlan, RouteState, RunId, Settlement,
+    Spending, StepResult, Summary, ToolCall, ToolResult, TreeChange, TreeId, TurnOptions, Usage,
 };
 
 /// One entry of a project's log.
@@ -59,6 +59,17 @@ pub enum Body {
         session: String,
         mark: Mark,
         events: u32,
+    },
+    /// Loom made the chat's tree for it.
+    WorktreeAdded(Roots),
+    /// Loom removed that tree, which was as `snapshot` has it.
+    WorktreeRemoved {
+        snapshot: Option<String>,
+    },
+    /// The user's message before this went to `agents`, each in a chat and a tree of its own.
+    Compared {
+        comparison: EventId,
+        agents: Vec<AgentId>,
     },
     ChatRenamed {
         title: String,

@@ -29,3 +29,6 @@ pub const ATTACHMENT_BYTES: usize = 50_000_000;
 
 /// Attachments of one message.
 pub const ATTACHMENTS: usize = 20;
+
+/// Candidates of one comparison.
+pub const CANDIDATES: usize = 6;

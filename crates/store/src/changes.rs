@@ -31,7 +31,9 @@ impl Store {
             "WITH here AS (SELECT id FROM chats WHERE tree = ?1)
              SELECT snapshot FROM runs WHERE chat IN here AND snapshot NOT NULL
              UNION SELECT before FROM changes WHERE chat IN here
-             UNION SELECT after FROM changes WHERE chat IN here",
+             UNION SELECT after FROM changes WHERE chat IN here
+             UNION SELECT roots ->> 'snapshot' FROM worktrees WHERE comparison NOT NULL
+             UNION SELECT last FROM worktrees WHERE last NOT NULL",
             [tree.as_str()],
             |row| row.get(0),
         )

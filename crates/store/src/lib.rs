@@ -26,6 +26,7 @@ mod schema;
 mod secrets;
 mod spending;
 mod sql;
+mod worktrees;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -47,6 +48,7 @@ pub use crate::prose::{abridge, excerpt};
 pub use crate::recall::*;
 pub use crate::requests::{Ask, Request, Run, Stage};
 pub use crate::secrets::mask_secrets;
+pub use crate::worktrees::Sibling;
 
 const LOG: &str = "log.db";
 const ARTIFACTS: &str = "artifacts";

@@ -80,6 +80,9 @@ pub(crate) fn texts(body: &mut Body) -> Vec<&mut String> {
         Body::TreeLocated { .. }
         | Body::ChatCreated { .. }
         | Body::ChatForked { .. }
+        | Body::WorktreeAdded(_)
+        | Body::WorktreeRemoved { .. }
+        | Body::Compared { .. }
         | Body::ImportStarted { .. }
         | Body::ImportFinished
         | Body::SessionRead { .. }

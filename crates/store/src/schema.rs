@@ -14,6 +14,7 @@ const MIGRATIONS: &[&str] = &[concat!(
     include_str!("migrations/1/memory.sql"),
     include_str!("migrations/1/helpers.sql"),
     include_str!("migrations/1/imports.sql"),
+    include_str!("migrations/1/worktrees.sql"),
     include_str!("migrations/1/recall.sql")
 )];
 

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use loompad_protocol::{
-    Body, Cause, Change, ChangedFile, Event, Outcome, PlanStep, Role, StepStatus, ToolKind,
-    ToolResult, ToolStatus, TreeChange,
+    AgentId, Body, Cause, Change, ChangedFile, Event, Outcome, PlanStep, Role, StepStatus,
+    ToolKind, ToolResult, ToolStatus, TreeChange,
 };
 use loompad_store::{abridge, digest, question_text};
 
@@ -114,7 +114,19 @@ fn label(event: &Event) -> Option<String> {
             Cause::Run => format!("files that changed in the turn of {agent}"),
             Cause::Outside => "files that changed outside this chat's turns".to_owned(),
             Cause::Undo { of } => format!("the changes of #{of} were undone, at the user's wish"),
+            Cause::Pick { .. } => format!(
+                "the user picked the work of {agent}, and Loom applied it here. Any tests that it \
+                 ran were in its own copy, and do not count for this tree"
+            ),
         },
+        Body::Compared { agents, .. } => format!(
+            "the message before this went to {}, side by side in copies of the tree. None of \
+             their work is here, unless the user picked it",
+            inline(&agents.iter().map(AgentId::as_str).collect::<Vec<_>>().join(" and "))
+        ),
+        Body::WorktreeAdded(_) => "this chat has moved to a copy of the tree, without its ignored \
+            files. Work only in the working directory: earlier absolute paths lead to the original"
+            .to_owned(),
         Body::CommandsEnded { .. } => format!("Loom ended these commands of {author}"),
         Body::RunEnded { outcome: Outcome::Failed, .. } => {
             format!("the turn of {agent} failed here")

@@ -26,6 +26,7 @@ const CHAT_TABLES: &[&str] = &[
     "attachments",
     "native_sessions",
     "readings",
+    "worktrees",
 ];
 
 /// Those of them that only tell of the past. A chat from an export or a backup loses its rows in
@@ -71,6 +72,7 @@ pub(crate) fn apply(store: &Store, event: &Event) -> Result<()> {
             runs::apply(&change)?;
             crate::helpers::apply(&change)?;
             crate::imports::apply(&change)?;
+            crate::worktrees::apply(&change)?;
             recall::apply(&change)
         }
         (_, None) => Ok(()),

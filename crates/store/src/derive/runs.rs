@@ -36,7 +36,7 @@ pub(super) fn apply(change: &Change) -> Result<()> {
         Body::TreeChanged(tree) => {
             let undoes = match tree.cause {
                 Cause::Undo { of } => Some(of.0),
-                Cause::Run | Cause::Outside => None,
+                Cause::Run | Cause::Outside | Cause::Pick { .. } => None,
             };
             db.run(
                 "INSERT INTO changes (id, chat, run, undoes, before, after) VALUES (?, ?, ?, ?, ?, ?)",

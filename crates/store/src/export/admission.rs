@@ -11,7 +11,13 @@ const LATEST: Millis = 221_845_392_000_000;
 
 /// Whether it tells of this machine, so that it is neither exported nor imported.
 pub(super) fn is_local(body: &Body) -> bool {
-    matches!(body, Body::TreeLocated { .. } | Body::BridgeSeen { .. })
+    matches!(
+        body,
+        Body::TreeLocated { .. }
+            | Body::BridgeSeen { .. }
+            | Body::WorktreeAdded(_)
+            | Body::WorktreeRemoved { .. }
+    )
 }
 
 /// Checks a renumbered event against those before it, and fits it to the tree at `top`.
@@ -65,13 +71,17 @@ pub(super) fn admit(store: &Store, top: &Path, event: &mut Event) -> Result<()> 
         Body::SpendingKept { runs } => {
             runs.iter_mut().for_each(|(_, run)| deny_refund(&mut run.usage));
         }
-        Body::TreeLocated { .. } | Body::BridgeSeen { .. } => {
+        Body::TreeLocated { .. }
+        | Body::BridgeSeen { .. }
+        | Body::WorktreeAdded(_)
+        | Body::WorktreeRemoved { .. } => {
             return require(false, "it tells of another machine");
         }
         Body::ChatForked { .. }
         | Body::ImportStarted { .. }
         | Body::ImportFinished
         | Body::SessionRead { .. }
+        | Body::Compared { .. }
         | Body::ChatRenamed { .. }
         | Body::ChatTitled { .. }
         | Body::ChatSelected

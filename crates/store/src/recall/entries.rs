@@ -1,7 +1,7 @@
 //! The `entries` table: which events a packet can be made from, and in what order.
 
 use loompad_protocol::{
-    Body, Cause, Delivery, EventId, LedgerAction, Outcome, Reply, RequestId, Role, RunId,
+    Body, Cause, Delivery, EventId, LedgerAction, Outcome, Reply, RequestId, Role, Roots, RunId,
     Settlement, ToolKind, ToolResult, ToolStatus,
 };
 use rusqlite::params;
@@ -125,9 +125,10 @@ fn apply_work(change: &Change) -> Result<()> {
             if tree.cause == Cause::Run {
                 return Ok(());
             }
-            // With no run, it is news to every session.
-            append(change, Strand::Upheavals, event.id, None)?;
-            return append(change, Strand::Work, event.id, None);
+            return announce(change);
+        }
+        Body::Compared { .. } | Body::WorktreeAdded(Roots { comparison: Some(_), .. }) => {
+            return announce(change);
         }
         Body::Plan { .. } => return replace(change, Strand::Plan, LATEST),
         Body::QuestionAsked(_) | Body::CommandsEnded { .. } => {}
@@ -144,6 +145,12 @@ fn apply_work(change: &Change) -> Result<()> {
         _ => return Ok(()),
     }
     append(change, Strand::Work, event.id, run)
+}
+
+/// With no run, it is news to every session.
+fn announce(change: &Change) -> Result<()> {
+    append(change, Strand::Upheavals, change.event.id, None)?;
+    append(change, Strand::Work, change.event.id, None)
 }
 
 /// A command's last result stands in one strand or the other.

@@ -58,9 +58,10 @@ pub(super) fn note_imported(change: &Change, input: &str) -> Result<()> {
 /// Returns whether it tells of more than the run's own edits did. A run's change is logged at its
 /// end, and must not make the tests that followed those edits look stale.
 pub(super) fn note_tree(change: &Change, tree: &TreeChange) -> Result<bool> {
+    let is_by_agent = matches!(tree.cause, Cause::Run | Cause::Pick { .. });
     let mut is_news = tree.more > 0;
     for file in &tree.files {
-        let author = change.agent.filter(|_| tree.cause == Cause::Run && !file.unexplained);
+        let author = change.agent.filter(|_| is_by_agent && !file.unexplained);
         let edited = change.db.value::<bool>(
             "SELECT 1 FROM files WHERE chat = ? AND path = ? AND author = ? AND run = ?",
             params![change.chat, file.path, author, change.run],
