@@ -25,6 +25,7 @@ pub fn in_release(task: impl FnOnce(&Path) -> Result<ExitCode>) -> Result<ExitCo
         return task(&this.with_file_name("loom"));
     }
     pinned::install()?;
+    crate::web::build()?;
     let built = finish(&mut command(["build", "--release", "--workspace", "--bins"]))?;
     ensure!(built == ExitCode::SUCCESS, "the release build failed");
     finish(Command::new(this.with_file_name("../release/xtask")).args(env::args_os().skip(1)))

@@ -6,6 +6,7 @@ mod bench;
 mod cargo;
 mod crash;
 mod test;
+mod web;
 
 use std::process::ExitCode;
 
@@ -15,12 +16,14 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about)]
 enum Task {
-    /// Install the pinned agents, then run the whole workspace's tests
+    /// Install the pinned agents, a browser and the web app's packages, then run every test
     Test(test::Args),
     /// Time a release build against its budgets
     Bench(bench::Args),
     /// Kill the daemon and its agents at random moments, and count what goes wrong
     Crash(crash::Args),
+    /// Build the web app, for the daemon to serve
+    Web,
     /// Write docs/openapi.json
     Openapi,
 }
@@ -30,6 +33,7 @@ fn main() -> Result<ExitCode> {
         Task::Test(args) => test::run(args),
         Task::Bench(args) => cargo::in_release(|loom| bench::run(&args, loom)),
         Task::Crash(args) => cargo::in_release(|loom| Ok(crash::run(&args, loom))),
+        Task::Web => web::build().map(|()| ExitCode::SUCCESS),
         Task::Openapi => cargo::finish(
             cargo::command(["test", "--workspace", "--lib", "the_committed_spec_is_current"])
                 .env("LOOM_WRITE_OPENAPI", "1"),

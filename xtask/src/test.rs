@@ -3,27 +3,40 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use anyhow::Result;
-use loompad_testkit::pinned;
+use anyhow::{Result, ensure};
+use loompad_testkit::{browser, pinned};
 
-use crate::cargo;
+use crate::{cargo, web};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Arguments for `cargo test`, such as a filter
+    /// Only the web app's checks and tests. Arguments then go to Playwright
+    #[arg(long)]
+    web: bool,
+    /// Arguments for `cargo test`, such as a filter. With any, only the Rust tests run
     #[arg(allow_hyphen_values = true)]
-    cargo: Vec<OsString>,
+    runner: Vec<OsString>,
     /// Arguments for the test programs, such as `--nocapture`
     #[arg(last = true)]
     tests: Vec<OsString>,
 }
 
-pub fn run(args: Args) -> Result<ExitCode> {
+pub fn run(Args { web, runner, tests }: Args) -> Result<ExitCode> {
     pinned::install()?;
-    cargo::finish(
-        cargo::command(["test", "--workspace"])
-            .args(args.cargo)
-            .args((!args.tests.is_empty()).then_some("--"))
-            .args(args.tests),
-    )
+    browser::install()?;
+    if !web {
+        let rust = cargo::finish(
+            cargo::command(["test", "--workspace"])
+                .args(&runner)
+                .args((!tests.is_empty()).then_some("--"))
+                .args(&tests),
+        )?;
+        if rust != ExitCode::SUCCESS || !runner.is_empty() || !tests.is_empty() {
+            return Ok(rust);
+        }
+    }
+    ["check", "test", "build"].into_iter().try_for_each(web::script)?;
+    let built = cargo::finish(&mut cargo::command(["build", "--workspace", "--bins"]))?;
+    ensure!(built == ExitCode::SUCCESS, "the build failed");
+    cargo::finish(web::browser_script("e2e")?.args(runner).args(tests))
 }

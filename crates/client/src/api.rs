@@ -2,7 +2,7 @@
 
 use loompad_protocol::{
     Agent, AgentId, Checkup, Code, Daemon, Device, DeviceId, DeviceToken, Finding, Lookup, Model,
-    NewAgent, NewDevice, NewSetting, Origin, Place, Project, ProjectId, Setting, Stop,
+    NewAgent, NewDevice, NewSetting, Origin, Pairing, Place, Project, ProjectId, Setting, Stop,
 };
 use tokio::io::AsyncReadExt;
 
@@ -103,6 +103,11 @@ impl Client {
 
     pub async fn add_device(&self, device: &NewDevice) -> Result<DeviceToken> {
         self.socket.post("/v1/devices", device).await
+    }
+
+    /// Lets one device sign in, for a short time.
+    pub async fn pair(&self, device: &NewDevice) -> Result<Pairing> {
+        self.socket.post("/v1/pairings", device).await
     }
 
     /// Its token stops working and its open streams close.

@@ -74,3 +74,20 @@ pub struct DeviceToken {
     /// Shown this once. Loom keeps only its hash.
     pub token: String,
 }
+
+/// Leave for one device to sign in.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Pairing {
+    /// It works once. A link carries it in its fragment, as `#pair=TOKEN`.
+    pub token: String,
+    pub expires: Millis,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SignIn {
+    /// The token of a `Pairing`.
+    pub pairing: String,
+    /// A device token that the caller has. It is kept if it is valid and has the same grant.
+    pub held: Option<String>,
+}

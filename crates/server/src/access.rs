@@ -22,6 +22,9 @@ pub const SUBPROTOCOL: &str = "loom";
 /// All that a process of an agent may call.
 const OPEN_TO_AGENTS: [&str; 2] = ["/v1/health", "/v1/lookups"];
 
+/// The one call that wants no device token, since it brings a pairing token to get one.
+const SIGN_IN: &str = "/v1/sign-in";
+
 #[derive(Clone)]
 pub struct Caller {
     pub authority: Authority,
@@ -56,8 +59,8 @@ pub async fn by_process(
     Ok(admit(&app, caller, request, next).await)
 }
 
-/// The gate of the TCP listener. Any local user or web page can reach that, so no address counts.
-pub async fn by_token(
+/// Keeps other sites' pages away from the TCP listener, whatever name they give its address.
+pub async fn from_own_origin(
     State(app): State<App>,
     request: Request,
     next: Next,
@@ -75,7 +78,19 @@ pub async fn by_token(
             Problem::new(Code::Forbidden, "the request's Host or Origin is not this daemon's");
         return Err(problem.hint(format!("Call {} directly.", app.daemon.url)).into());
     }
-    let holder = token(headers).and_then(|token| app.devices.holder_of(token)).ok_or_else(|| {
+    Ok(next.run(request).await)
+}
+
+/// The gate of the TCP listener. Any local user or web page can reach that, so no address counts.
+pub async fn by_token(
+    State(app): State<App>,
+    request: Request,
+    next: Next,
+) -> Result<Response, Refusal> {
+    if request.uri().path() == SIGN_IN {
+        return Ok(next.run(request).await);
+    }
+    let holder = token(request.headers()).and_then(|token| app.devices.holder_of(token)).ok_or_else(|| {
         Problem::new(Code::Unauthorized, "the token is missing, unknown or revoked")
             .hint("Make one with `loom device add NAME`, and send it as `Authorization: Bearer TOKEN`.")
     })?;

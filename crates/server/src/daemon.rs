@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::net::Ipv4Addr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -19,13 +19,14 @@ use tokio_util::task::TaskTracker;
 
 use crate::access::{self, Peer};
 use crate::devices::Devices;
-use crate::{App, Shared, home, routes};
+use crate::pairings::Pairings;
+use crate::{App, Shared, home, routes, web_app};
 
 pub struct Options {
     /// An absolute path.
     pub home: PathBuf,
     pub built: Millis,
-    /// Without one: the config's, or else any that is free.
+    /// Without one: the config's, or else the last daemon's, or else any that is free.
     pub port: Option<u16>,
     /// The program and arguments that run an agent's supervisor.
     pub supervisor: (PathBuf, Vec<OsString>),
@@ -55,8 +56,10 @@ async fn serve(options: Options, lock: &File, ready: impl FnOnce(&Daemon)) -> Re
     let tools = ToolServer { program: tools.0, arguments: tools.1 };
     let engine = Engine::start(Host::new(home.clone(), supervisor, tools)).await;
 
-    let (loopback, port) =
-        bind_loopback(port.or_else(|| engine.configured_port()).unwrap_or(0)).await?;
+    let (loopback, port) = match port.or_else(|| engine.configured_port()) {
+        Some(port) => bind_loopback(port).await?,
+        None => bind_last_port(&home).await?,
+    };
     let socket = home::listen(&home)?;
     let daemon = Daemon {
         pid: std::process::id(),
@@ -65,11 +68,14 @@ async fn serve(options: Options, lock: &File, ready: impl FnOnce(&Daemon)) -> Re
         built,
     };
     let (in_flight, exit) = (TaskTracker::new(), CancellationToken::new());
-    let app: App = Arc::new(Shared { daemon, port, engine, devices, in_flight, exit });
+    let pairings = Pairings::default();
+    let app: App = Arc::new(Shared { daemon, port, engine, devices, pairings, in_flight, exit });
 
     let api = routes::router().with_state(app.clone());
     let by_process = api.clone().layer(from_fn_with_state(app.clone(), access::by_process));
     let by_token = api.layer(from_fn_with_state(app.clone(), access::by_token));
+    let from_own_origin = from_fn_with_state(app.clone(), access::from_own_origin);
+    let by_token = by_token.merge(web_app::router()).layer(from_own_origin);
     tokio::spawn(
         axum::serve(socket, by_process.into_make_service_with_connect_info::<Peer>()).into_future(),
     );
@@ -91,6 +97,17 @@ async fn serve(options: Options, lock: &File, ready: impl FnOnce(&Daemon)) -> Re
     _ = tokio::time::timeout(Duration::from_secs(1), app.in_flight.wait()).await;
     tracing::info!("stopped");
     Ok(())
+}
+
+/// A browser's sign-in, drafts and open tabs belong to a port, so the daemon keeps to one.
+async fn bind_last_port(home: &Path) -> Result<(TcpListener, u16), Problem> {
+    let file = home.join("port");
+    if let Some(port) = fs::read_to_string(&file).ok().and_then(|port| port.parse().ok())
+        && let Ok(bound) = bind_loopback(port).await
+    {
+        return Ok(bound);
+    }
+    bind_loopback(0).await.inspect(|(_, port)| _ = fs::write(file, port.to_string()))
 }
 
 async fn bind_loopback(port: u16) -> Result<(TcpListener, u16), Problem> {

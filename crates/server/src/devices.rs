@@ -89,6 +89,6 @@ impl Devices {
     }
 }
 
-fn hash(token: &str) -> String {
+pub fn hash(token: &str) -> String {
     hex::encode(Sha256::digest(token))
 }

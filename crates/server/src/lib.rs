@@ -6,7 +6,9 @@ mod daemon;
 mod devices;
 mod extract;
 mod home;
+mod pairings;
 mod routes;
+mod web_app;
 mod websocket;
 
 pub use daemon::{Options, run};
@@ -24,6 +26,7 @@ struct Shared {
     port: u16,
     engine: Engine,
     devices: devices::Devices,
+    pairings: pairings::Pairings,
     /// Calls and streams in progress, which get a moment to finish before the daemon exits.
     in_flight: TaskTracker,
     exit: CancellationToken,

@@ -5,6 +5,7 @@
 //! reached the model. Whatever goes wrong here panics, because the caller is a test.
 
 mod agent;
+pub mod browser;
 pub mod chaos;
 mod gateway;
 mod loom;

@@ -36,6 +36,7 @@ mod status;
 mod undo;
 mod up;
 mod usage;
+mod web;
 
 use clap::Subcommand;
 
@@ -49,6 +50,8 @@ pub enum Command {
     Handoff(handoff::Args),
     /// Work in an agent's own terminal UI, and have Loom record it
     Open(open::Args),
+    /// Open the web app, signed in
+    Web(web::Args),
     /// Stop the chat's run, and the commands that it started
     Interrupt,
     /// Try the last request again, with the same agent or another
@@ -119,6 +122,7 @@ impl Command {
             Self::Send(args) => send::run(args, chat).await,
             Self::Handoff(args) => handoff::run(args, chat).await,
             Self::Open(args) => open::run(args, chat).await,
+            Self::Web(args) => web::run(args, chat).await,
             Self::Interrupt => interrupt::run(chat).await,
             Self::Retry(args) => retry::run(args, chat).await,
             Self::Queue(args) => queue::run(args, chat).await,

@@ -66,10 +66,24 @@ fn a_call_needs_a_token_and_this_daemons_host_and_origin() {
     for foreign in ["Origin: http://site.invalid", "Origin: null", "Host: site.invalid"] {
         assert_eq!(api.admits(&format!("{bearer}{foreign}\r\n")), [403, 403], "{foreign}");
     }
-    for open in ["GET /v1/health", "GET /v1/openapi.json", "GET /"] {
+    for open in ["GET /v1/health", "GET /v1/openapi.json", "GET /v1/nothing"] {
         assert_eq!(api.call(open, "", "").0, 401);
     }
     assert_count(&loom.read(loom.loom_home().join("devices.json")).unwrap(), &device.token, 0);
+}
+
+#[test]
+fn the_link_of_loom_web_signs_in_once() {
+    let loom = loom();
+    let api = Api::of(&loom);
+    let link = loom.ok(&["web", "--no-open"]);
+    let body = json!({ "pairing": link.trim().split_once("#pair=").unwrap().1 }).to_string();
+    let sign_in = |origin: &str| {
+        let headers = format!("Content-Type: application/json\r\nOrigin: http://{origin}\r\n");
+        api.call("POST /v1/sign-in", &headers, &body).0
+    };
+    assert_eq!(["site.invalid", &api.address, &api.address].map(sign_in), [403, 200, 401]);
+    assert_eq!(api.call("GET /app/", "Host: site.invalid\r\n", "").0, 403);
 }
 
 #[test]

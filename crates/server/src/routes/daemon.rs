@@ -1,5 +1,6 @@
 use axum::extract::State;
-use loompad_protocol::{Daemon, Device, DeviceId, DeviceToken, NewDevice, Stop};
+use loompad_engine::now;
+use loompad_protocol::{Daemon, Device, DeviceId, DeviceToken, NewDevice, Pairing, SignIn, Stop};
 
 use crate::App;
 use crate::access::Terminal;
@@ -35,6 +36,30 @@ pub async fn add_device(
     Json(device): Json<NewDevice>,
 ) -> Answer<DeviceToken> {
     Ok(Json(app.devices.add(device)?))
+}
+
+/// Let one device sign in, within five minutes.
+#[utoipa::path(post, path = "/v1/pairings", request_body = NewDevice, responses((status = OK, body = Pairing)))]
+pub async fn pair(
+    State(app): State<App>,
+    _: Terminal,
+    Json(device): Json<NewDevice>,
+) -> Answer<Pairing> {
+    Ok(Json(app.pairings.offer(device, now())?))
+}
+
+/// Exchange a pairing token for a device token.
+#[utoipa::path(
+    post, path = "/v1/sign-in", security(()), request_body = SignIn,
+    responses((status = OK, body = DeviceToken))
+)]
+pub async fn sign_in(State(app): State<App>, Json(sign_in): Json<SignIn>) -> Answer<DeviceToken> {
+    let offered = app.pairings.spend(&sign_in.pairing, now())?;
+    let held = sign_in.held.and_then(|token| {
+        let device = app.devices.holder_of(&token)?.device;
+        (device.terminal == offered.terminal).then_some(DeviceToken { device, token })
+    });
+    Ok(Json(held.map_or_else(|| app.devices.add(offered), Ok)?))
 }
 
 /// Revoke a token, and close its streams.

@@ -70,6 +70,8 @@ table! {
     daemon::list_devices,
     daemon::add_device,
     daemon::revoke_device,
+    daemon::pair,
+    daemon::sign_in,
     settings::list_agents,
     settings::check_agents,
     settings::list_models,

@@ -1,0 +1,60 @@
+//! The web app's files. They hold nothing of the user's, so they need no token.
+
+use axum::Router;
+use axum::http::header::{
+    ACCEPT_ENCODING, CACHE_CONTROL, CONTENT_ENCODING, CONTENT_SECURITY_POLICY, CONTENT_TYPE,
+    REFERRER_POLICY, VARY, X_CONTENT_TYPE_OPTIONS,
+};
+use axum::http::{HeaderMap, StatusCode, Uri};
+use axum::response::{IntoResponse, Redirect, Response};
+use axum::routing::get;
+use rust_embed::Embed;
+
+/// Only the app's own files run or load, and it can talk to nothing but this daemon.
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; \
+    img-src 'self' blob:; connect-src 'self'; base-uri 'none'; form-action 'none'; \
+    frame-ancestors 'none'";
+
+const NOT_BUILT: &str = "This debug build of Loom has no web app. Run `cargo xtask web`.\n";
+
+#[derive(Embed)]
+#[folder = "$LOOM_WEB_APP"]
+#[allow_missing = true]
+struct Files;
+
+pub fn router() -> Router {
+    let to_app = get(async || Redirect::temporary("/app/"));
+    Router::new()
+        .route("/", to_app.clone())
+        .route("/app", to_app)
+        .route("/app/", get(serve))
+        .route("/app/{*path}", get(serve))
+}
+
+/// A path without an extension is one of the app's own links.
+async fn serve(uri: Uri, headers: HeaderMap) -> Response {
+    let path = uri.path().strip_prefix("/app/").filter(|path| path.contains('.'));
+    let path = path.unwrap_or("index.html");
+    let Some(file) = Files::get(path) else {
+        let why = if path == "index.html" { NOT_BUILT } else { "The web app has no such file.\n" };
+        return (StatusCode::NOT_FOUND, why).into_response();
+    };
+    let encodings = headers.get(ACCEPT_ENCODING).and_then(|value| value.to_str().ok());
+    let gzipped = encodings.filter(|encodings| encodings.contains("gzip"));
+    let gzipped = gzipped.and_then(|_| Files::get(&format!("{path}.gz")));
+    // An asset's name holds a hash of its content.
+    let cache =
+        if path.starts_with("assets/") { "max-age=31536000, immutable" } else { "no-cache" };
+    let headers = [
+        (CONTENT_TYPE, file.metadata.mimetype()),
+        (CACHE_CONTROL, cache),
+        (VARY, "Accept-Encoding"),
+        (CONTENT_SECURITY_POLICY, POLICY),
+        (REFERRER_POLICY, "no-referrer"),
+        (X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    ];
+    match gzipped {
+        Some(gzipped) => (headers, [(CONTENT_ENCODING, "gzip")], gzipped.data).into_response(),
+        None => (headers, file.data).into_response(),
+    }
+}

@@ -1,0 +1,40 @@
+// What has been read from the daemon, and when it is read again.
+
+import {
+  MutationCache,
+  QueryClient,
+  type UseMutationResult,
+  useMutation,
+} from "@tanstack/react-query";
+import { toastProblem } from "../ui/toasts";
+import { problemOf } from "./client";
+
+export const queries = new QueryClient({
+  // The daemon is within reach even when the browser takes itself for offline.
+  defaultOptions: {
+    queries: { retry: false, staleTime: 10_000, networkMode: "always" },
+    mutations: { networkMode: "always" },
+  },
+  mutationCache: new MutationCache({
+    onError: (error, _input, _context, mutation) => {
+      if (!mutation.meta?.showsItsError) toastProblem(problemOf(error));
+    },
+  }),
+});
+
+/** A query under this key is read again whenever the project's state changes. */
+export function liveKey(project: string, ...rest: unknown[]): unknown[] {
+  return ["live", project, ...rest];
+}
+
+export function refresh(queryKey: unknown[]): Promise<void> {
+  return queries.invalidateQueries({ queryKey });
+}
+
+/** Something that the user does. A refusal becomes a toast, unless the caller shows it in place. */
+export function useAction<Input = void, Output = unknown>(
+  mutationFn: (input: Input) => Promise<Output>,
+  meta: { showsItsError?: boolean } = {},
+): UseMutationResult<Output, Error, Input> {
+  return useMutation({ mutationFn, meta });
+}

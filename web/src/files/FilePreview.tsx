@@ -1,0 +1,5 @@
+import type { ReactNode } from "react";
+
+export default function FilePreview({ path }: { path: string }): ReactNode {
+  return <code>{path}</code>;
+}

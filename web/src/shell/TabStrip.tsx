@@ -1,0 +1,89 @@
+import {
+  Brain,
+  CircleDot,
+  Columns3,
+  type LucideIcon,
+  MessageSquare,
+  Moon,
+  PanelLeft,
+  PanelRight,
+  SquareTerminal,
+  Sun,
+} from "lucide-react";
+import type { ReactNode } from "react";
+import { useTerminalGrant } from "../api/session";
+import { Link } from "../navigation/Link";
+import { useRoute } from "../navigation/location";
+import { VIEWS, type View } from "../navigation/route";
+import { IconButton } from "../ui/Button";
+import { toggleSide, toggleTerminal, useArrangement, useLayout } from "./layout";
+import styles from "./Strip.module.css";
+import { toggleTheme, useTheme } from "./theme";
+import { useWorkplace } from "./workplace";
+
+export const TABS: Record<View, { name: string; icon: LucideIcon }> = {
+  thread: { name: "Thread", icon: MessageSquare },
+  board: { name: "Board", icon: Columns3 },
+  tasks: { name: "Tasks", icon: CircleDot },
+  brain: { name: "Brain", icon: Brain },
+};
+
+export function TabStrip(): ReactNode {
+  const { project, chat } = useWorkplace();
+  const current = useRoute((route) => route.view);
+  const { sides } = useArrangement();
+  const hasTerminal = useTerminalGrant();
+  const isTerminalOpen = useLayout((layout) => layout.open.terminal);
+  const isDark = useTheme(({ theme }) => theme === "dark");
+  return (
+    <header className={`${styles.strip} ${styles.chrome}`}>
+      <IconButton
+        icon={PanelLeft}
+        label="Sidebar"
+        aria-pressed={sides.includes("sidebar")}
+        onClick={() => toggleSide("sidebar")}
+      />
+      <h1 className={`row ${styles.context}`}>
+        <span className={`muted ${styles.project}`}>{project.name}&nbsp;/</span>
+        <span className="truncate">{chat.title || "New chat"}</span>
+      </h1>
+      <nav aria-label="Views" className={styles.tabs}>
+        {VIEWS.map((view) => {
+          const { name, icon: Icon } = TABS[view];
+          return (
+            <Link
+              key={view}
+              to={{ view }}
+              className={styles.tab}
+              aria-current={view === current ? "page" : undefined}
+            >
+              <Icon />
+              {name}
+            </Link>
+          );
+        })}
+      </nav>
+      <div className={styles.end}>
+        {hasTerminal && (
+          <IconButton
+            icon={SquareTerminal}
+            label="Terminal"
+            aria-pressed={isTerminalOpen}
+            onClick={toggleTerminal}
+          />
+        )}
+        <IconButton
+          icon={isDark ? Sun : Moon}
+          label={isDark ? "Light theme" : "Dark theme"}
+          onClick={toggleTheme}
+        />
+        <IconButton
+          icon={PanelRight}
+          label="Right panel"
+          aria-pressed={sides.includes("rail")}
+          onClick={() => toggleSide("rail")}
+        />
+      </div>
+    </header>
+  );
+}

@@ -1,0 +1,57 @@
+//! `cargo xtask web`, and running npm from a task.
+
+use std::env;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use loompad_testkit::browser;
+
+/// Builds the web app into the folder that the daemon embeds.
+pub fn build() -> Result<()> {
+    script("build")
+}
+
+/// Runs one of the scripts in `web/package.json`.
+pub fn script(name: &str) -> Result<()> {
+    install()?;
+    succeed(npm().args(["run", "--silent", name]))
+}
+
+/// A script that drives a browser, against the programs that were built beside this one.
+pub fn browser_script(name: &str) -> Result<Command> {
+    let programs = env::current_exe()?.with_file_name("");
+    let mut npm = npm();
+    npm.args(["run", "--silent", name, "--"]);
+    npm.env("LOOM_TEST_PROGRAMS", programs).env("LOOM_TEST_BROWSER", browser::program());
+    Ok(npm)
+}
+
+/// Installs the locked packages, unless exactly those are there.
+fn install() -> Result<()> {
+    let (lock, installed) =
+        (folder().join("package-lock.json"), folder().join("node_modules/.lock"));
+    let wanted = fs::read(lock)?;
+    if fs::read(&installed).ok().as_ref() != Some(&wanted) {
+        succeed(npm().args(["ci", "--include=dev"]))?;
+        fs::write(installed, wanted)?;
+    }
+    Ok(())
+}
+
+fn succeed(command: &mut Command) -> Result<()> {
+    let status = command.status().context("cannot run npm; install Node.js 20.19 or later")?;
+    ensure!(status.success(), "{command:?} failed");
+    Ok(())
+}
+
+fn npm() -> Command {
+    let mut npm = Command::new("npm");
+    npm.current_dir(folder());
+    npm
+}
+
+fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("web")
+}
