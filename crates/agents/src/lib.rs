@@ -3,10 +3,14 @@
 //! An [`Adapter`] knows one agent's command line and wire protocol, and does no I/O. A [`Session`]
 //! runs any adapter: it owns the process, the pipes, the deadlines and the clean-up. Nothing here
 //! sees Loom's log.
+//!
+//! A [`Bridge`] is for an agent inside an IDE, which Loom can only watch and brief. The two traits
+//! are Loom's SDK, and `docs/sdk.md` in its repository is the guide to them.
 
 mod acp;
 mod adapter;
 mod advice;
+mod bridge;
 pub mod claude;
 pub mod codex;
 mod errand;
@@ -22,6 +26,7 @@ mod supervision;
 mod sync;
 
 pub use adapter::*;
+pub use bridge::{Bridge, DevToolsTarget, bridges, presence};
 pub use errand::{Errand, Returned, errand_model};
 pub use report::*;
 pub use session::Session;

@@ -5,11 +5,13 @@
 
 pub mod helper;
 mod ledger;
+mod markdown;
 pub mod memory;
 mod packet;
 mod search;
 
 pub use ledger::{check_edit, ledger};
+pub use markdown::MarkdownWriter;
 pub use packet::{
     Budget, Instructions, MemoryNews, Recipient, assemble, describe, describe_memory, describe_pins,
 };

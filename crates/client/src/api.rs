@@ -2,7 +2,8 @@
 
 use loompad_protocol::{
     Agent, AgentId, Checkup, Code, Daemon, Device, DeviceId, DeviceToken, Finding, Lookup, Model,
-    NewAgent, NewDevice, NewSetting, Origin, Pairing, Place, Project, ProjectId, Setting, Stop,
+    NewAgent, NewDevice, NewSetting, NewTrial, Origin, Pairing, Place, Project, ProjectId, Setting,
+    Stop, Trial,
 };
 use tokio::io::AsyncReadExt;
 
@@ -72,6 +73,11 @@ impl Client {
     /// Starts the agent to ask it. This costs no model call.
     pub async fn models(&self, agent: &AgentId, origin: &Origin) -> Result<Vec<Model>> {
         self.socket.post(&format!("/v1/agents/{}/models", segment(agent.as_str())), origin).await
+    }
+
+    /// Starts the agent in a scratch folder. This costs a model call only if `trial` says so.
+    pub async fn try_agent(&self, agent: &AgentId, trial: &NewTrial) -> Result<Trial> {
+        self.socket.post(&format!("/v1/agents/{}/trial", segment(agent.as_str())), trial).await
     }
 
     pub async fn add_agent(&self, name: &AgentId, agent: &NewAgent) -> Result<()> {

@@ -4,6 +4,7 @@
 //! failure is a [`Problem`] that can be shown to the user as it is.
 
 mod api;
+mod bridges;
 mod comparisons;
 mod feed;
 mod helper;
@@ -12,6 +13,7 @@ mod imports;
 mod memories;
 mod project;
 mod routing;
+mod storage;
 mod subscription;
 mod transport;
 
@@ -20,6 +22,7 @@ pub use feed::Feed;
 pub use home::{DAEMON_COMMAND, Home};
 use loompad_protocol::{Problem, RequestId};
 pub use project::ProjectClient;
+pub use storage::Download;
 pub use subscription::Subscription;
 
 pub type Result<T> = std::result::Result<T, Problem>;

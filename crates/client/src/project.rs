@@ -2,11 +2,12 @@
 
 use hyper::Method;
 use loompad_protocol::{
-    Acknowledgement, AgentId, Attachment, Chat, ChatId, Diff, DiffQuery, Dispatch, Event, EventId,
-    EventQuery, Finding, Fork, Handoff, Hit, Interrupted, Ledger, LedgerEdit, Lookup, MemorySync,
-    NewChat, NewMessage, NewPin, OpenQuery, Opening, Packet, Pin, Preview, PreviewQuery, Project,
-    ProjectId, Relink, Rename, Reply, RequestId, Revision, RunId, SearchQuery, Spending,
-    SpendingQuery, Status, StatusQuery, SyncProposal, Undo, Undone, Upload,
+    Acknowledgement, AgentId, Attachment, Chat, ChatId, DeletedChat, Diff, DiffQuery, Dispatch,
+    Event, EventId, EventQuery, Finding, Fork, Handoff, Hit, Interrupted, Ledger, LedgerEdit,
+    Lookup, MemorySync, NewChat, NewMessage, NewPin, OpenQuery, Opening, Packet, Pin, Preview,
+    PreviewQuery, Project, ProjectId, Relink, RemovedProject, Rename, Reply, RequestId, Revision,
+    RunId, SearchQuery, Spending, SpendingQuery, Status, StatusQuery, SyncProposal, Undo, Undone,
+    Upload,
 };
 
 use crate::transport::{Socket, segment, with_query};
@@ -24,7 +25,7 @@ impl ProjectClient {
     }
 
     /// Deletes the project's history. Its checkout is not touched.
-    pub async fn remove(&self) -> Result<Project> {
+    pub async fn remove(&self) -> Result<RemovedProject> {
         self.socket.delete(&self.base).await
     }
 
@@ -82,7 +83,7 @@ impl ProjectClient {
         self.socket.put(&self.in_chat(chat, "title"), &Rename { title: title.to_owned() }).await
     }
 
-    pub async fn delete_chat(&self, chat: ChatId) -> Result<Chat> {
+    pub async fn delete_chat(&self, chat: ChatId) -> Result<DeletedChat> {
         self.socket.delete(&self.path(&format!("chats/{chat}"))).await
     }
 

@@ -8,7 +8,7 @@ use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 
 use http_body_util::{BodyExt, Full};
-use hyper::body::{Body, Bytes};
+use hyper::body::{Body, Bytes, Incoming};
 use hyper::header::{CONTENT_TYPE, HOST};
 use hyper::{Method, Request};
 use hyper_util::rt::TokioIo;
@@ -61,6 +61,16 @@ impl Socket {
         path: &str,
         body: impl Body<Data = Bytes, Error: Error + Send + Sync> + Send + 'static,
     ) -> Result<T> {
+        read(self.call(method, path, body).await?).await
+    }
+
+    /// Returns the body of an answer that is no refusal, before it has all arrived.
+    pub async fn call(
+        &self,
+        method: Method,
+        path: &str,
+        body: impl Body<Data = Bytes, Error: Error + Send + Sync> + Send + 'static,
+    ) -> Result<Incoming> {
         let request = Request::builder()
             .method(method)
             .uri(path)
@@ -74,8 +84,7 @@ impl Socket {
         tokio::spawn(connection);
         let response = sender.send_request(request).await.map_err(lost)?;
         let succeeded = response.status().is_success();
-        let body = response.into_body().collect().await.map_err(lost)?.to_bytes();
-        if succeeded { decode(&body) } else { Err(decode(&body)?) }
+        if succeeded { Ok(response.into_body()) } else { Err(read(response.into_body()).await?) }
     }
 
     pub async fn connect(&self) -> Result<UnixStream> {
@@ -110,6 +119,10 @@ pub(crate) fn segment(name: &str) -> impl Display {
 
 pub(crate) fn with_query(path: &str, query: &impl Serialize) -> Result<String> {
     Ok(format!("{path}?{}", serde_urlencoded::to_string(query).map_err(unsendable)?))
+}
+
+async fn read<T: DeserializeOwned>(body: Incoming) -> Result<T> {
+    decode(&body.collect().await.map_err(lost)?.to_bytes())
 }
 
 pub(crate) fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T> {

@@ -1,3 +1,8 @@
+mod backups;
+mod bridges;
+mod trials;
+mod upkeep;
+
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,7 +12,7 @@ use loompad_protocol::{
     Agent, AgentId, Checkup, Code, Environment, Finding, Helper, HelperChoice, Lookup, Model,
     NewAgent, Origin, Place, Problem, Project, ProjectId, Setting,
 };
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, Notify};
 use tokio::task::block_in_place;
 
 use crate::config::{self, Config};
@@ -18,6 +23,10 @@ use crate::{Host, ProjectHandle, Result, project};
 pub struct Engine {
     host: Arc<Host>,
     projects: Mutex<Projects>,
+    /// Held while a store is copied, checked, replaced or deleted from.
+    upkeep: Mutex<()>,
+    /// The config's bridges may have changed.
+    bridge_news: Notify,
 }
 
 struct Projects {
@@ -39,7 +48,7 @@ impl Engine {
         host.supervisor.sweep().await;
         let registry = Registry::load(&host.home);
         let projects = Mutex::new(Projects { registry, open: HashMap::new(), stopped: false });
-        Self { host: Arc::new(host), projects }
+        Self { host: Arc::new(host), projects, upkeep: Mutex::new(()), bridge_news: Notify::new() }
     }
 
     pub fn host(&self) -> &Host {
@@ -110,6 +119,7 @@ impl Engine {
 
     /// Where `origin` is, registering its project on first use.
     pub async fn enter(&self, origin: Origin) -> Result<Place> {
+        self.bridge_news.notify_one();
         let (site, project) = {
             let registry = &mut self.projects.lock().await.registry;
             let site = registry.site(&origin.cwd)?;
@@ -132,17 +142,6 @@ impl Engine {
         let site = self.site(root).await?;
         let project = self.projects.lock().await.registry.relink(id, &site.root)?;
         Ok(self.visit(project, site, None).await?.project)
-    }
-
-    /// Deletes a project's history, once its agents have stopped.
-    pub async fn remove_project(&self, id: &ProjectId) -> Result<Project> {
-        let mut projects = self.projects.lock().await;
-        let project = projects.registry.get(id)?;
-        if let Some(handle) = projects.open.remove(id) {
-            handle.stop().await;
-        }
-        block_in_place(|| projects.registry.remove(id))?;
-        Ok(project)
     }
 
     pub async fn agents(&self, origin: Origin) -> Result<Vec<Agent>> {
@@ -176,6 +175,7 @@ impl Engine {
             Some(value) => config::edit::set(self.home(), key, value),
             None => config::edit::unset(self.home(), key),
         })?;
+        self.bridge_news.notify_one();
         if key.starts_with("packet") || key.starts_with("daily_cap") {
             let projects = self.projects.lock().await;
             join_all(projects.open.values().map(|it| it.call(|actor| actor.reconsider_holds())))

@@ -1,7 +1,7 @@
 //! What all projects share: `LOOM_HOME`, the supervisor, the clock.
 
 use std::fmt::Display;
-use std::fs::Permissions;
+use std::fs::{self, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -17,6 +17,9 @@ use tempfile::NamedTempFile;
 use crate::claims::Claims;
 use crate::helper::HelperDesk;
 use crate::{Result, environment};
+
+/// The folder in `LOOM_HOME` of the daemon's own log files.
+pub const LOG_FOLDER: &str = "logs";
 
 pub struct Host {
     pub home: PathBuf,
@@ -40,6 +43,14 @@ impl Host {
             started: Instant::now(),
             login_environment: OnceLock::new(),
         }
+    }
+
+    /// The daemon logs no event, but an error, a panic or a program's complaint can quote one.
+    pub(crate) fn empty_logs(&self) -> Result<()> {
+        for log in fs::read_dir(self.home.join(LOG_FOLDER)).into_iter().flatten().flatten() {
+            fs::write(log.path(), "").map_err(|error| unwritable(&log.path(), error))?;
+        }
+        Ok(())
     }
 
     /// Blocks the first time, while the user's shell starts.

@@ -4,6 +4,7 @@
 //! of its own, which owns that project's store and agents; see [`ProjectHandle`].
 
 mod authority;
+mod brief;
 mod claims;
 mod config;
 mod engine;
@@ -22,7 +23,7 @@ mod staleness;
 
 pub use authority::Authority;
 pub use engine::Engine;
-pub use host::{Host, now, random_hex, write_private_file};
+pub use host::{Host, LOG_FOLDER, now, random_hex, write_private_file};
 pub use input::check_name;
 pub use loompad_agents::{Supervisor, ToolServer};
 pub use project::{Later, ProjectActor, ProjectHandle, Subscription};

@@ -107,6 +107,12 @@ impl Registry {
         self.save(ProjectId(random_hex::<5>()), root)
     }
 
+    /// The project that a backup's would take the place of. If there is none, that one itself.
+    pub fn counterpart_of(&self, saved: &Project) -> Project {
+        let at_its_root = || self.position(&saved.root).map(|at| describe(&self.projects[at]));
+        self.get(&saved.id).ok().or_else(at_its_root).unwrap_or_else(|| saved.clone())
+    }
+
     pub fn relink(&mut self, id: &ProjectId, root: &Path) -> Result<Project> {
         self.get(id)?;
         match self.find(root)? {
@@ -134,7 +140,7 @@ impl Registry {
             .or_else(|| records().position(|record| record.root == root))
     }
 
-    fn save(&mut self, id: ProjectId, root: &Path) -> Result<Project> {
+    pub fn save(&mut self, id: ProjectId, root: &Path) -> Result<Project> {
         let entry = (id, Record { root: root.to_owned(), fingerprint: Fingerprint::of(root) });
         let project = describe(&entry);
         if !self.projects.contains(&entry) {

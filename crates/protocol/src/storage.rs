@@ -79,6 +79,8 @@ pub struct Integrity {
     pub damage: Vec<String>,
     /// The first faults in what a rebuild may mend.
     pub inconsistencies: Vec<String>,
+    /// The first attachments that are gone or have changed. Agents are given their paths.
+    pub attachments: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -87,6 +87,7 @@ async fn serve(options: Options, lock: &File, ready: impl FnOnce(&Daemon)) -> Re
 
     tokio::select! {
         () = app.exit.cancelled() => {}
+        () = app.engine.watch_bridges() => {}
         () = home::deleted(lock) => {}
         _ = terminate.recv() => {}
         _ = interrupt.recv() => {}

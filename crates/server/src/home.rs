@@ -7,6 +7,7 @@ use std::path::Path;
 use std::time::Duration;
 use std::{env, io, panic};
 
+use loompad_engine::LOG_FOLDER;
 use loompad_protocol::{Code, LOCK_FILE, Problem, SOCKET_FILE};
 use tokio::net::UnixListener;
 use tracing_appender::rolling::{RollingFileAppender, Rotation};
@@ -48,7 +49,7 @@ pub fn listen(home: &Path) -> Result<UnixListener, Problem> {
 }
 
 pub fn start_log(home: &Path) -> Result<(), Problem> {
-    let folder = home.join("logs");
+    let folder = home.join(LOG_FOLDER);
     fs::create_dir_all(&folder).map_err(|error| unusable(home, error))?;
     let files = RollingFileAppender::builder()
         .rotation(Rotation::DAILY)

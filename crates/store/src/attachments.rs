@@ -42,15 +42,24 @@ impl Store {
         self.attachments.join(&attachment.hash).join(&attachment.name)
     }
 
+    /// Removes every file that no chat has, even one whose message may be on its way.
+    pub fn drop_unclaimed_attachments(&self) -> Result<()> {
+        self.drop_attachments(|_, _| true)
+    }
+
     /// Removes the files that no chat has: the `released` at once, and others once they are old.
     pub(crate) fn sweep_attachments(&self, released: &[String]) -> Result<()> {
+        self.drop_attachments(|hash, age| released.contains(hash) || age > UNCLAIMED)
+    }
+
+    fn drop_attachments(&self, is_due: impl Fn(&String, Duration) -> bool) -> Result<()> {
         for folder in fs::read_dir(&self.attachments).into_iter().flatten() {
             let folder = folder?;
             let hash = folder.file_name().to_string_lossy().into_owned();
             let age = folder.metadata()?.modified()?.elapsed().unwrap_or_default();
             let owner =
                 self.db.value::<i64>("SELECT chat FROM attachments WHERE hash = ?", [&hash])?;
-            if owner.is_none() && (released.contains(&hash) || age > UNCLAIMED) {
+            if owner.is_none() && is_due(&hash, age) {
                 fs::remove_dir_all(folder.path())?;
             }
         }

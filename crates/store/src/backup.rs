@@ -15,6 +15,8 @@ use crate::{
     files,
 };
 
+const BROUGHT: &str = "brought";
+
 /// Copies the store in `from`, as it was at one moment, to a new folder. Nothing may be deleted from
 /// it meanwhile.
 pub fn copy_store(from: &Path, to: &Path) -> Result<()> {
@@ -70,6 +72,13 @@ impl Replacement {
         &self.store
     }
 
+    /// Copies a folder that is no part of the store, to replace the project's of the same name.
+    pub fn bring(&self, backup: &Path, name: &str) -> Result<()> {
+        let copy = self.scratch.path().join(BROUGHT).join(name);
+        fs::create_dir_all(&copy)?;
+        Ok(files::copy_files(&backup.join(name), &copy)?)
+    }
+
     /// How many of the project's events this lacks, but for those that only tell of the machine.
     pub fn losses(&self) -> Result<u64> {
         let sql = "SELECT count(*) FROM other.events AS theirs
@@ -103,6 +112,12 @@ impl Replacement {
             files::if_present(fs::remove_file(project.join(format!("{LOG}{suffix}"))))?;
         }
         fs::rename(scratch.path().join(LOG), project.join(LOG))?;
+        for new in fs::read_dir(scratch.path().join(BROUGHT)).into_iter().flatten() {
+            let new = new?;
+            let place = project.join(new.file_name());
+            files::if_present(fs::rename(&place, scratch.path().join(new.file_name())))?;
+            fs::rename(new.path(), place)?;
+        }
         Ok(File::open(&project)?.sync_all()?)
     }
 

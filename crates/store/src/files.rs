@@ -25,7 +25,7 @@ pub(crate) fn move_over(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 /// Copies a folder's files and folders, and returns once they are on disk.
-pub fn copy_files(from: &Path, to: &Path) -> io::Result<()> {
+pub(crate) fn copy_files(from: &Path, to: &Path) -> io::Result<()> {
     merge(from, to, &|file, target| {
         fs::copy(file, target)?;
         File::open(target)?.sync_data()

@@ -55,7 +55,10 @@ impl Store {
                 let path = self.attachment_path(file);
                 if files.insert(path.clone()) && !fs::read(path).is_ok_and(|it| has_hash(&it, hash))
                 {
-                    note(&mut found.damage, format!("event {id}: {name} is gone or has changed"));
+                    note(
+                        &mut found.attachments,
+                        format!("event {id}: {name} is gone or has changed"),
+                    );
                 }
             }
         }

@@ -40,7 +40,6 @@ pub use crate::deletion::Deletion;
 pub use crate::drafts::Draft;
 pub use crate::error::{Error, Result};
 pub use crate::export::{Destination, EXPORT_KEY, Export, ExportReader, Loaded};
-pub use crate::files::copy_files;
 pub use crate::imports::KnownSession;
 pub use crate::log::{Durability, NewEvent, Transaction};
 pub use crate::memory::{entity_name, memory_terms, wording};

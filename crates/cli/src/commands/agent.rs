@@ -1,5 +1,6 @@
 use loompad_protocol::{Agent, AgentId, Mode, Model, NewAgent};
 
+use super::agent_check;
 use super::options::{Format, mode_parser};
 use crate::exit::{Exit, Result};
 use crate::ui::style::{BOLD, DIM, GOOD, THREAD};
@@ -38,6 +39,8 @@ enum Action {
         #[arg(last = true)]
         command: Vec<String>,
     },
+    /// Try an agent's handshake and abilities, and ask before spending a turn
+    Check(agent_check::Args),
     /// Remove an agent from your config
     Remove {
         /// Its name, as in `loom agent list`
@@ -58,6 +61,7 @@ pub async fn run(Args { action, format }: Args) -> Result {
             client.add_agent(&name, &NewAgent { kind, role, model, mode, command }).await?;
             ui::err().say(format!("Added {name}. Use it with `loom send -a {name} TEXT`."));
         }
+        Action::Check(args) => return agent_check::run(&client, args, format).await,
         Action::Remove { name } => {
             client.remove_agent(&name).await?;
             ui::err().say(format!("Removed {name} from your config."));

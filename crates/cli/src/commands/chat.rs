@@ -1,6 +1,7 @@
 use loompad_protocol::{Chat, EventId, Fork, MemoryQuery};
 
 use super::options::{Consent, Format};
+use super::remains;
 use crate::exit::{Error, Exit, Result};
 use crate::ui::style::{BOLD, DIM, PLAIN, THREAD};
 use crate::ui::{self, Line, words};
@@ -111,7 +112,10 @@ pub async fn run(Args { action, format }: Args, chat: Option<&str>) -> Result {
             if !consent.obtain(&question).await {
                 return Ok(Exit::Failed);
             }
-            ("Deleted", project.delete_chat(chat.id).await?)
+            let deleted = project.delete_chat(chat.id).await?;
+            format.report(&deleted, format!("Deleted {}.", words::chat(&chat)));
+            remains::tell(&deleted.remains);
+            return Ok(Exit::Done);
         }
     };
     format.report(&chat, format!("{done} {}.", words::chat(&chat)));

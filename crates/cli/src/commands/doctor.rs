@@ -3,22 +3,32 @@ use std::fmt::Display;
 use std::process::Command;
 
 use loompad_client::{Client, Home};
-use loompad_protocol::{Checkup, Code, Origin, Problem};
+use loompad_protocol::{Checkup, Code, Integrity, Origin, Problem, Project};
 use serde::Serialize;
 
 use super::options::Format;
-use crate::exit::{Exit, Result};
+use crate::exit::{Error, Exit, Result};
 use crate::ui::style::{BAD, BOLD, DIM, GOOD, PLAIN, THREAD};
-use crate::ui::{self, Line, line};
-use crate::workplace::{origin, program};
+use crate::ui::{self, Line, line, words};
+use crate::workplace::{connect, origin, program};
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// First make the project's derived tables and search index again from its log
+    #[arg(long)]
+    rebuild: bool,
     #[command(flatten)]
     format: Format,
 }
 
 pub async fn run(args: Args) -> Result {
+    if args.rebuild {
+        let client = connect().await?;
+        let none = || Error::not_found("no project is registered here", "Run this in one.");
+        let project = project_here(&client, &origin()?).await.ok_or_else(none)?;
+        client.project(&project.id).rebuild().await?;
+        ui::err().say(format!("Rebuilt all that is derived from the log of {}.", project.name));
+    }
     let checks = examine().await?;
     if args.format.json {
         checks.iter().for_each(|check| ui::out().json(check));
@@ -79,6 +89,9 @@ async fn examine() -> Result<Vec<Check>> {
             checks.push(Check::new("daemon", Status::Ok, detail));
             let origin = origin()?;
             checks.extend([config(&client, &origin).await, project(&client, &origin).await]);
+            if let Some(project) = project_here(&client, &origin).await {
+                checks.extend(history(&client, &project).await);
+            }
             checks.extend(agents(&client, &origin).await);
         }
         Err(problem) => {
@@ -118,6 +131,34 @@ async fn project(client: &Client, origin: &Origin) -> Check {
         Ok(None) => Check::new("project", Status::Skipped, "none is registered here yet"),
         Err(problem) => Check::failed("project", problem),
     }
+}
+
+/// Also if its log is too damaged to open, which is when it most needs a check.
+async fn project_here(client: &Client, origin: &Origin) -> Option<Project> {
+    match client.locate(origin).await {
+        Ok(place) => place.map(|place| place.project),
+        Err(_) => {
+            client.projects().await.ok()?.into_iter().rfind(|it| origin.cwd.starts_with(&it.root))
+        }
+    }
+}
+
+async fn history(client: &Client, project: &Project) -> Vec<Check> {
+    let Integrity { events, damage, inconsistencies, attachments } =
+        match client.project(&project.id).integrity().await {
+            Ok(integrity) => integrity,
+            Err(problem) => return vec![Check::failed("log", problem)],
+        };
+    let fault = |name, faults: Vec<String>, hint: &str| {
+        let problem = Problem::new(Code::Storage, faults.join("\n")).hint(hint);
+        (!faults.is_empty()).then(|| Check::failed(name, problem))
+    };
+    let whole = || Check::new("log", Status::Ok, words::count(events as usize, "event"));
+    let log = fault("log", damage, "Put a backup back with `loom restore FOLDER`.");
+    let tables = fault("tables", inconsistencies, "Make them again with `loom doctor --rebuild`.");
+    let files = fault("files", attachments, "Attach such a file again if an agent still needs it.");
+    let files = files.map(|check| Check { status: Status::Skipped, ..check });
+    [log.unwrap_or_else(whole)].into_iter().chain(tables).chain(files).collect()
 }
 
 async fn agents(client: &Client, origin: &Origin) -> Vec<Check> {

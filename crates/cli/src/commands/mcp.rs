@@ -1,5 +1,6 @@
 //! Loom's MCP server. It only translates: the daemon decides what may be read, and how much.
 
+use std::env;
 use std::path::PathBuf;
 
 use loompad_client::Home;
@@ -18,9 +19,16 @@ pub struct Args {
     /// The LOOM_HOME of the daemon that started the agent
     #[arg(long, hide = true)]
     for_run: Option<PathBuf>,
+    /// Serve the chat of this folder [default: the working directory]
+    #[arg(long)]
+    folder: Option<PathBuf>,
 }
 
-pub async fn run(Args { for_run }: Args, chat: Option<&str>) -> exit::Result {
+pub async fn run(Args { for_run, folder }: Args, chat: Option<&str>) -> exit::Result {
+    if let Some(folder) = folder {
+        env::set_current_dir(&folder)
+            .map_err(exit::cannot(format!("enter {}", folder.display())))?;
+    }
     let tools = match for_run {
         Some(home) => Tools::ForRun(Home::new(&home)?),
         None => Tools::Outside { chat: chat.map(str::to_owned) },

@@ -1,8 +1,11 @@
 //! The commands, a file for each.
 
 mod agent;
+mod agent_check;
 mod answer;
 mod approve;
+mod backup;
+mod bridge;
 mod chat;
 mod config;
 mod context;
@@ -12,6 +15,7 @@ mod device;
 mod diff;
 mod doctor;
 mod down;
+mod export;
 mod handoff;
 mod helper;
 mod import;
@@ -27,8 +31,10 @@ mod options;
 mod pin;
 mod project;
 mod queue;
+mod remains;
 mod remember;
 mod reply;
+mod restore;
 mod retry;
 mod search;
 mod send;
@@ -90,10 +96,18 @@ pub enum Command {
     Memory(memory::Args),
     /// Read a transcript into a new chat
     Import(import::Args),
+    /// Write the chat or the project to a file, as JSON Lines or Markdown
+    Export(export::Args),
+    /// Copy every project's history and your config to a folder
+    Backup(backup::Args),
+    /// Put projects back as a backup has them
+    Restore(restore::Args),
     /// Register this project, and show the agents that were found
     Init(init::Args),
-    /// List, add and remove agents
+    /// List, add, check and remove agents
     Agent(agent::Args),
+    /// Watch and brief an agent that lives in an IDE
+    Bridge(bridge::Args),
     /// List, remove and relink projects
     Project(project::Args),
     /// Read and change settings
@@ -102,7 +116,7 @@ pub enum Command {
     Helper(helper::Args),
     /// Give out and revoke tokens for the API
     Device(device::Args),
-    /// Check the daemon, the config and each agent
+    /// Check the daemon, the config, the project's log and each agent
     Doctor(doctor::Args),
     /// Serve the chat's history over MCP on stdio, to an agent that runs outside Loom
     Mcp(mcp::Args),
@@ -142,6 +156,10 @@ impl Command {
             Self::Memory(args) => memory::run(args, chat).await,
             Self::Ledger(args) => ledger::run(args, chat).await,
             Self::Import(args) => import::run(args).await,
+            Self::Export(args) => export::run(args, chat).await,
+            Self::Backup(args) => backup::run(args).await,
+            Self::Restore(args) => restore::run(args).await,
+            Self::Bridge(args) => bridge::run(args).await,
             Self::Init(args) => init::run(args).await,
             Self::Agent(args) => agent::run(args).await,
             Self::Project(args) => project::run(args).await,

@@ -4,6 +4,7 @@ use loompad_client::Client;
 use loompad_protocol::{Project, ProjectId, Relink};
 
 use super::options::{Consent, Format};
+use super::remains;
 use crate::exit::{Error, Exit, Result, cannot};
 use crate::ui::Line;
 use crate::ui::style::{BOLD, DIM, WARN};
@@ -60,8 +61,9 @@ pub async fn run(Args { action, format }: Args) -> Result {
             {
                 return Ok(Exit::Failed);
             }
-            let project = client.project(&id).remove().await?;
-            format.report(&project, format!("Removed {name}. Its files were not touched."));
+            let removed = client.project(&id).remove().await?;
+            format.report(&removed, format!("Removed {name}. Its files were not touched."));
+            remains::tell(&removed.remains);
         }
         Action::Relink { id, path } => {
             let root = path.canonicalize().map_err(cannot(format!("find {}", path.display())))?;

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use loompad_protocol::{AgentId, Code, NewAgent, Problem};
+use loompad_protocol::{AgentId, Code, NewAgent, NewBridge, Problem};
 use toml_edit::{Array, Item, Key, Table, TableLike, Value};
 
 use super::file::ConfigFile;
@@ -66,6 +66,27 @@ pub(crate) fn add_agent(home: &Path, name: &AgentId, agent: NewAgent) -> Result<
 
 pub(crate) fn remove_agent(home: &Path, name: &AgentId) -> Result<()> {
     unset(home, &format!("agents.{}", Key::new(name.as_str())))
+}
+
+pub(crate) fn add_bridge(home: &Path, name: &str, bridge: &NewBridge, top: &Path) -> Result<()> {
+    let key = [Key::new("bridges"), Key::new(name), Key::new("trees")];
+    let top = top.to_string_lossy();
+    edit(home, |root| {
+        let (table, trees) = parent(root, &key)?;
+        if let Some(kind) = &bridge.kind {
+            table.insert("kind", kind.into());
+        }
+        table.insert("port", i64::from(bridge.port.get()).into());
+        let trees = table.entry(trees).or_insert(Array::new().into()).as_array_mut();
+        if let Some(trees) = trees.filter(|it| !it.iter().any(|it| it.as_str() == Some(&top))) {
+            trees.push(&*top);
+        }
+        Ok(())
+    })
+}
+
+pub(crate) fn remove_bridge(home: &Path, name: &str) -> Result<()> {
+    unset(home, &format!("bridges.{}", Key::new(name)))
 }
 
 pub(crate) fn switch_helper_on(home: &Path, agent: &AgentId, model: Option<&str>) -> Result<()> {

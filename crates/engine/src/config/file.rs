@@ -13,6 +13,7 @@ use serde::Deserialize;
 use toml_edit::{DocumentMut, Key, TableLike};
 
 use super::HelperConfig;
+use super::bridge::BridgeTable;
 use crate::{Result, input};
 
 const LIMIT_BYTES: u64 = 1_000_000;
@@ -37,6 +38,8 @@ pub(super) struct Values {
     pub packet: PacketTable,
     #[serde(default)]
     pub agents: BTreeMap<AgentId, AgentTable>,
+    #[serde(default)]
+    pub bridges: BTreeMap<String, BridgeTable>,
 }
 
 #[derive(Default, Deserialize)]
@@ -153,6 +156,7 @@ impl Values {
             (self.daily_cap.is_some(), "daily_cap"),
             (self.notify.is_some(), "notify"),
             (self.helper.is_some(), "helper"),
+            (!self.bridges.is_empty(), "bridges"),
             (widens(self.mode), "mode to anything but read-only"),
         ])
         .map(str::to_owned)
@@ -163,17 +167,20 @@ impl Values {
 impl AgentTable {
     /// The adapter of the agent `name`. A stock agent's name is its kind.
     pub fn adapter(&self, name: &AgentId) -> std::result::Result<&'static dyn Adapter, String> {
-        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_';
-        if !(1..=40).contains(&name.0.len()) || !name.0.bytes().all(is_plain) {
-            return Err(format!(
-                "an agent's name is up to 40 letters, digits, - and _, unlike {:?}",
-                name.0
-            ));
-        }
+        check_plain_name("an agent", name.as_str())?;
         let kind = self.kind.as_deref().unwrap_or(name.as_str());
         adapters().iter().copied().find(|adapter| adapter.kind() == kind).ok_or_else(|| {
             let kinds: Vec<_> = adapters().iter().map(|adapter| adapter.kind()).collect();
             format!("agents.{name}.kind must be one of {}", kinds.join(", "))
         })
     }
+}
+
+/// Such a name is safe in a path and on a command line.
+pub(super) fn check_plain_name(of: &str, name: &str) -> std::result::Result<(), String> {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_';
+    if !(1..=40).contains(&name.len()) || !name.bytes().all(is_plain) {
+        return Err(format!("{of}'s name is up to 40 letters, digits, - and _, unlike {name:?}"));
+    }
+    Ok(())
 }

@@ -2,6 +2,7 @@
 //!
 //! Both are read afresh for each use, so an edit needs no restart.
 
+mod bridge;
 pub(crate) mod edit;
 mod file;
 mod helper;
@@ -13,6 +14,7 @@ use loompad_agents::{Adapter, adapters};
 use loompad_brain::Budget;
 use loompad_protocol::{AgentId, Code, Environment, Mode, Problem, Setting, Unit};
 
+pub(crate) use self::bridge::BridgeConfig;
 pub(crate) use self::file::Notify;
 use self::file::{AgentTable, ConfigFile};
 pub(crate) use self::helper::HelperConfig;
@@ -32,6 +34,7 @@ pub(crate) struct Config {
     pub helper: HelperConfig,
     /// The stock agents first.
     pub agents: Vec<AgentConfig>,
+    pub bridges: Vec<BridgeConfig>,
 }
 
 #[derive(Clone)]
@@ -66,6 +69,11 @@ impl Config {
 
     pub fn agent(&self, name: &AgentId) -> Result<&AgentConfig> {
         self.agents.iter().find(|agent| agent.name == *name).ok_or_else(|| {
+            if self.bridges.iter().any(|bridge| bridge.name == name.as_str()) {
+                let message = format!("{name} is a bridge, so it can never hold the baton");
+                return Problem::new(Code::Invalid, message)
+                    .hint("Talk to its agent in the IDE, where it can read its brief.");
+            }
             let names: Vec<_> = self.agents.iter().map(|agent| agent.name.as_str()).collect();
             Problem::new(Code::NotFound, format!("there is no agent named {name}")).hint(format!(
                 "Choose one of {}, or add it with `loom agent add`.",
@@ -92,6 +100,13 @@ impl Config {
             }
             put(&mut agents, agent);
         }
+        let mut bridges = Vec::new();
+        for (name, table) in values.bridges {
+            if agents.iter().any(|agent| agent.name.as_str() == name) {
+                return Err(file.problem(format!("{name} is the name of an agent and a bridge")));
+            }
+            bridges.push(table.resolve(name).map_err(|cause| file.problem(cause))?);
+        }
         let cap = values.daily_cap.unwrap_or_default();
         if cap.usd.is_some_and(|usd| !(0.0..f64::INFINITY).contains(&usd)) {
             return Err(file.problem("daily_cap.usd must be a number of dollars, 0 or more"));
@@ -108,6 +123,7 @@ impl Config {
             target: values.packet.target.map_or(Budget::DEFAULT_TARGET, Into::into),
             ceiling: values.packet.ceiling.map(Into::into),
             agents,
+            bridges,
         };
         config.check_helper().map_err(|cause| file.problem(cause))?;
         config.check_agents(config.default_agent.iter().chain(&config.fallback), file)?;

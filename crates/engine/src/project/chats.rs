@@ -7,11 +7,11 @@ use loompad_protocol::{
     Body, Chat, ChatId, Code, Environment, EventId, Ledger, LedgerEdit, NewChat, Pin, Problem,
     TreeId,
 };
-use loompad_store::{NewEvent, Stage, Tree};
+use loompad_store::{NewEvent, Tree};
 
 use super::ProjectActor;
 use crate::config::Config;
-use crate::{Result, input, now};
+use crate::{Result, input};
 
 impl ProjectActor {
     /// Notes where a tree is and the user's environment in it. Returns its current chat.
@@ -57,34 +57,6 @@ impl ProjectActor {
         self.chat(id)?;
         input::check_name("title", &title)?;
         self.commit_in_chat(id, Body::ChatRenamed { title })
-    }
-
-    pub fn delete_chat(&mut self, id: ChatId) -> Result<Chat> {
-        let chat = self.chat(id)?;
-        let open = self.store().open_requests()?;
-        if open
-            .iter()
-            .any(|request| request.chat == id && !matches!(request.stage, Stage::Held { .. }))
-        {
-            return Err(Problem::new(
-                Code::Conflict,
-                format!("chat {id} has a request running or queued"),
-            )
-            .hint("Stop it first with `loom interrupt` or `loom queue cancel`."));
-        }
-        self.journal.flush()?;
-        for (_, process) in self.processes.iter_mut().filter(|(seat, _)| seat.chat == id) {
-            process.forgotten = true;
-            process.close();
-        }
-        self.journal.publish(self.store().delete_chat(now(), id)?.event);
-        self.store().purge()?;
-        // A snapshot that a run is about to start or end with is not in the log yet.
-        if open.iter().all(|request| request.chat == id || request.tree != chat.tree) {
-            let keep = self.store().snapshots_in_use(&chat.tree)?;
-            self.tidy_snapshots(&chat.tree, move |snapshots| snapshots.retain(&keep))?;
-        }
-        Ok(chat)
     }
 
     pub fn pins(&self, chat: ChatId) -> Result<Vec<Pin>> {

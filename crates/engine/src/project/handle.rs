@@ -8,6 +8,7 @@ use loompad_store::Store;
 use tokio::runtime::Handle;
 use tokio::sync::{mpsc, oneshot};
 
+use super::imports::Imports;
 use super::{GROUP, Input, Journal, Phase, ProjectActor, Subscription};
 use crate::{Host, Result};
 
@@ -18,6 +19,7 @@ pub type Later<T> = oneshot::Receiver<Result<T>>;
 #[derive(Clone)]
 pub struct ProjectHandle {
     inbox: mpsc::Sender<Input>,
+    pub(super) imports: Imports,
 }
 
 impl ProjectHandle {
@@ -43,13 +45,15 @@ impl ProjectHandle {
             alarm: None,
             tree_environments: HashMap::new(),
             request_environments: HashMap::new(),
-            imports: Vec::new(),
+            imports: Imports::default(),
             index_is_behind: true,
             queue_is_stale: true,
             phase: Phase::Serving,
         };
         actor.discard_cut_imports()?;
         actor.recover()?;
+        actor.finish_deletions();
+        let imports = actor.imports.clone();
         let runtime = Handle::current();
         let work = move || {
             let _context = runtime.enter();
@@ -58,7 +62,7 @@ impl ProjectHandle {
         thread::Builder::new().name("project".to_owned()).spawn(work).map_err(|error| {
             Problem::new(Code::Internal, format!("cannot start a thread for the project: {error}"))
         })?;
-        Ok(Self { inbox })
+        Ok(Self { inbox, imports })
     }
 
     /// Runs `job` on the actor's thread, with all that came before it committed.
@@ -122,7 +126,8 @@ impl ProjectHandle {
 
 impl ProjectActor {
     pub(super) fn handle(&self) -> Result<ProjectHandle> {
-        self.inbox.upgrade().map(|inbox| ProjectHandle { inbox }).ok_or_else(stopped)
+        let inbox = self.inbox.upgrade().ok_or_else(stopped)?;
+        Ok(ProjectHandle { inbox, imports: self.imports.clone() })
     }
 }
 

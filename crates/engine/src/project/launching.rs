@@ -70,7 +70,7 @@ impl ProjectActor {
 }
 
 /// A version 4 UUID in form. It follows from an event's id, so it can be looked for after a crash.
-pub(super) fn prompt_id(session: &str, event: i64) -> String {
+pub(crate) fn prompt_id(session: &str, event: i64) -> String {
     let hex = hex::encode(Sha256::digest(format!("{session} {event}")));
     format!("{}-{}-4{}-8{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..32])
 }

@@ -6,9 +6,12 @@
 mod alarms;
 mod asks;
 mod attachments;
+mod bridges;
 mod changes;
 mod chats;
+mod deletion;
 mod endings;
+mod exports;
 mod forks;
 mod handle;
 mod helper;
@@ -36,23 +39,25 @@ mod undo;
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use loompad_agents::{Ending, Report};
 use loompad_protocol::{Environment, Millis, Problem, RequestId, TreeId};
 use loompad_store::Store;
-use loompad_transcripts::Source;
 use tokio::runtime::Handle;
 use tokio::sync::{mpsc, oneshot};
 
 pub(crate) use self::handle::stopped;
 pub use self::handle::{Later, ProjectHandle};
+use self::imports::Imports;
 use self::journal::Journal;
+pub(crate) use self::launching::prompt_id;
 use self::native_ui::Visitor;
 use self::process::{Process, Seat};
 pub(crate) use self::recovery::has_open_requests;
 use self::snapshots::{Baseline, Snapshotter};
+pub(crate) use self::snapshots::{SNAPSHOTS, open_snapshots};
 pub use self::subscription::Subscription;
 use crate::claims::Claim;
 use crate::schedule::startable;
@@ -91,7 +96,7 @@ pub struct ProjectActor {
     /// The trees that writing requests hold against other projects. `None` while one waits for that.
     claims: HashMap<RequestId, Option<Claim>>,
     /// What is being imported, for as long as a thread reads it.
-    imports: Vec<Weak<Source>>,
+    imports: Imports,
     /// Events may be waiting to be indexed, which is done whenever the inbox is empty.
     index_is_behind: bool,
     /// Something happened that may let a request start.

@@ -14,6 +14,9 @@ use super::changes::compare;
 use super::{Input, Later, ProjectActor};
 use crate::Result;
 
+/// The folder, within a project's, that has a store for each tree.
+pub(crate) const SNAPSHOTS: &str = "snapshots";
+
 /// How many skipped files a notice names.
 const NAMED: usize = 5;
 
@@ -137,11 +140,8 @@ impl ProjectActor {
     fn snapshotter(&mut self, tree: &TreeId) -> Result<&mut Snapshotter> {
         let top = self.tree(tree)?.path;
         if self.snapshotters.get(tree).is_none_or(|known| known.top != top) {
-            // The daemon's own environment, so that what is ignored never depends on the terminal.
-            let env = env::vars_os()
-                .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-            let folder = self.folder.join("snapshots").join(tree.as_str());
-            let mut snapshots = Snapshots::new(folder, top.clone(), &env.collect());
+            let folder = self.folder.join(SNAPSHOTS).join(tree.as_str());
+            let mut snapshots = open_snapshots(folder, top.clone());
             let (jobs, queue) = mpsc::channel();
             let snapshotter = Snapshotter { top, jobs, announced: None };
             let work = move || queue.into_iter().for_each(|job| job(&mut snapshots));
@@ -150,6 +150,13 @@ impl ProjectActor {
         }
         Ok(self.snapshotters.get_mut(tree).expect("it was just put there"))
     }
+}
+
+/// With the daemon's own environment, so that what is ignored never depends on the terminal.
+pub(crate) fn open_snapshots(folder: PathBuf, top: PathBuf) -> Snapshots {
+    let env = env::vars_os()
+        .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+    Snapshots::new(folder, top, &env.collect())
 }
 
 /// The tree now, and how it differs from `last`. If that has been pruned, nothing can be said.

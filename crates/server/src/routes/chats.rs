@@ -1,7 +1,10 @@
+use axum::extract::State;
 use loompad_protocol::{
-    Chat, ChatId, EventId, Fork, Ledger, LedgerEdit, NewChat, NewPin, Pin, ProjectId, Rename,
+    Chat, ChatId, DeletedChat, EventId, Fork, Ledger, LedgerEdit, NewChat, NewPin, Pin, ProjectId,
+    Rename,
 };
 
+use crate::App;
 use crate::extract::{Answer, ChatPath, InProject, Json, Path, ProjectPath};
 
 /// List the chats of all trees, the most recently used first.
@@ -63,13 +66,16 @@ pub async fn rename_chat(
     project.call(move |actor| actor.rename_chat(path.chat, rename.title)).await
 }
 
-/// Delete a chat's events and artifacts.
+/// Erase a chat from the disk, and say where its words can still be.
 #[utoipa::path(
     delete, path = "/v1/projects/{project}/chats/{chat}", params(ProjectPath, ChatPath),
-    responses((status = OK, body = Chat))
+    responses((status = OK, body = DeletedChat))
 )]
-pub async fn delete_chat(project: InProject, Path(path): Path<ChatPath>) -> Answer<Chat> {
-    project.call(move |actor| actor.delete_chat(path.chat)).await
+pub async fn delete_chat(
+    State(app): State<App>,
+    Path((project, chat)): Path<(ProjectId, ChatId)>,
+) -> Answer<DeletedChat> {
+    Ok(Json(app.engine.delete_chat(&project, chat).await?))
 }
 
 /// List a chat's pins.

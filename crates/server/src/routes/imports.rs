@@ -31,6 +31,6 @@ pub async fn import(
     get, path = "/v1/projects/{project}/imports", params(ProjectPath),
     responses((status = OK, body = Vec<ImportProgress>))
 )]
-pub async fn list_imports(project: InProject) -> Answer<Vec<ImportProgress>> {
-    project.call(|actor| actor.imports()).await
+pub async fn list_imports(InProject(project): InProject) -> Answer<Vec<ImportProgress>> {
+    Ok(Json(project.imports()))
 }

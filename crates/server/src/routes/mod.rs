@@ -1,5 +1,6 @@
 //! The API. One table gives both the router and the OpenAPI spec, so they cannot drift apart.
 
+mod bridges;
 mod changes;
 mod chats;
 mod daemon;
@@ -12,6 +13,7 @@ mod native_ui;
 mod projects;
 mod requests;
 mod settings;
+mod storage;
 
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, OriginalUri};
@@ -75,6 +77,7 @@ table! {
     settings::list_agents,
     settings::check_agents,
     settings::list_models,
+    settings::try_agent,
     settings::add_agent,
     settings::remove_agent,
     settings::list_settings,
@@ -126,6 +129,14 @@ table! {
     helper::recap,
     lookups::look_up_as_agent,
     lookups::look_up,
+    storage::export,
+    storage::integrity,
+    storage::rebuild,
+    storage::back_up,
+    storage::restore,
+    bridges::list_bridges,
+    bridges::add_bridge,
+    bridges::remove_bridge,
     changes::diff,
     changes::undo,
     changes::sync_memories,

@@ -1,5 +1,5 @@
 use axum::extract::State;
-use loompad_protocol::{Origin, Place, Project, Relink, Status, StatusQuery};
+use loompad_protocol::{Origin, Place, Project, Relink, RemovedProject, Status, StatusQuery};
 
 use crate::App;
 use crate::access::{Caller, Terminal};
@@ -34,12 +34,12 @@ pub async fn list_projects(State(app): State<App>) -> Json<Vec<Project>> {
 }
 
 /// End a project's agents and delete its history. Its checkout is not touched.
-#[utoipa::path(delete, path = "/v1/projects/{project}", params(ProjectPath), responses((status = OK, body = Project)))]
+#[utoipa::path(delete, path = "/v1/projects/{project}", params(ProjectPath), responses((status = OK, body = RemovedProject)))]
 pub async fn remove_project(
     State(app): State<App>,
     _: Terminal,
     Path(path): Path<ProjectPath>,
-) -> Answer<Project> {
+) -> Answer<RemovedProject> {
     Ok(Json(app.engine.remove_project(&path.project).await?))
 }
 

@@ -1,5 +1,7 @@
 use axum::extract::State;
-use loompad_protocol::{Agent, AgentId, Checkup, Model, NewAgent, NewSetting, Origin, Setting};
+use loompad_protocol::{
+    Agent, AgentId, Checkup, Model, NewAgent, NewSetting, NewTrial, Origin, Setting, Trial,
+};
 
 use crate::App;
 use crate::access::{Caller, Terminal};
@@ -40,6 +42,20 @@ pub async fn list_models(
 ) -> Answer<Vec<Model>> {
     caller.check_origin(&app, &origin).await?;
     Ok(Json(app.engine.models(&agent, origin).await?))
+}
+
+/// Try an agent's handshake, and on request one turn, in a scratch folder.
+#[utoipa::path(
+    post, path = "/v1/agents/{agent}/trial", params(("agent" = AgentId, Path)),
+    request_body = NewTrial, responses((status = OK, body = Trial))
+)]
+pub async fn try_agent(
+    State(app): State<App>,
+    _: Terminal,
+    Path(agent): Path<AgentId>,
+    Json(trial): Json<NewTrial>,
+) -> Answer<Trial> {
+    Ok(Json(app.engine.try_agent(&agent, trial).await?))
 }
 
 /// Add an agent to the user's config.

@@ -100,6 +100,8 @@ impl<'a> ExportReader<'a> {
 
     pub fn finish(mut self) -> Result<Loaded> {
         require(self.has_ended, "the export is cut short here")?;
+        let hidden = self.store.unfinished_imports()?;
+        require(!hidden.iter().any(|it| self.chats.contains(it)), "one of its chats is not whole")?;
         self.store.reserve_ids_through(self.renumbering.highest.get())?;
         self.forget_repeated_memories()?;
         let last = self.transaction.detach(self.chats.clone())?;

@@ -24,6 +24,7 @@ const ENTRY_BYTES: usize = 1_000;
 const UNKNOWN_TYPES: usize = 20;
 
 /// Tells a job whether its caller still waits for it.
+#[derive(Clone)]
 pub(super) struct Interest(Weak<()>);
 
 impl Interest {
@@ -60,7 +61,7 @@ type Committed = (Destination, Result<()>);
 pub(super) struct Intake<'a> {
     project: &'a ProjectHandle,
     interest: &'a Interest,
-    /// The actor shows its progress for as long as this lives.
+    /// Its progress is shown for as long as this lives.
     source: Option<Arc<Source>>,
     slice: Vec<Entry>,
     slice_bytes: usize,
@@ -76,13 +77,7 @@ impl<'a> Intake<'a> {
         source: &Source,
         destination: Destination,
     ) -> Result<Self> {
-        let source = Arc::new(source.clone());
-        let shown = Arc::downgrade(&source);
-        project.call_blocking(|actor| {
-            actor.imports.retain(|source| source.strong_count() > 0);
-            actor.imports.push(shown);
-            Ok(())
-        })?;
+        let source = project.imports.show(source);
         Ok(Self {
             project,
             interest,

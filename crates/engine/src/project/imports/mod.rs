@@ -5,10 +5,12 @@
 //! never comes they are deleted, by the next daemon if need be.
 
 mod intake;
+mod own;
 mod slices;
 
 use std::io::Write;
 use std::pin::pin;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use futures_util::{Stream, StreamExt};
 use loompad_protocol::{Code, Import, ImportProgress, Imported, NewChat, Problem};
@@ -26,7 +28,32 @@ const INCOMING: &str = "incoming";
 /// About how much text is indexed between two looks at the inbox.
 const INDEX_STEP_BYTES: usize = 500_000;
 
+/// A project's imports that are under way. They can be listed while one of them keeps the actor.
+#[derive(Clone, Default)]
+pub(super) struct Imports(Arc<Mutex<Vec<Weak<Source>>>>);
+
+impl Imports {
+    /// Lists the source for as long as what this returns lives.
+    fn show(&self, source: &Source) -> Arc<Source> {
+        let source = Arc::new(source.clone());
+        self.sources().push(Arc::downgrade(&source));
+        source
+    }
+
+    fn sources(&self) -> MutexGuard<'_, Vec<Weak<Source>>> {
+        let mut sources = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        sources.retain(|source| source.strong_count() > 0);
+        sources
+    }
+}
+
 impl ProjectHandle {
+    pub fn imports(&self) -> Vec<ImportProgress> {
+        let progress =
+            |it: Arc<Source>| ImportProgress { name: it.name().into(), percent: it.percent() };
+        self.imports.sources().iter().filter_map(Weak::upgrade).map(progress).collect()
+    }
+
     /// Reads the file that `import` names, or else `body`, into new chats: all of it, or none.
     /// Dropping the future calls it off.
     pub async fn import(
@@ -53,7 +80,10 @@ impl ProjectHandle {
                 format.read(&source, &mut |entry| intake.take(entry))?;
                 intake.finish()
             }
-            Contents::Export => Err(source.invalid("this Loom does not read exports")),
+            Contents::Export => {
+                let (source, interest) = (project.imports.show(&source), interest.clone());
+                project.call_blocking(move |actor| actor.import_export(chat, &source, &interest))
+            }
         };
         self.off_the_actor(read).await.map_err(nothing_imported)
     }
@@ -82,15 +112,8 @@ impl ProjectHandle {
 }
 
 impl ProjectActor {
-    pub fn imports(&self) -> Result<Vec<ImportProgress>> {
-        let sources = self.imports.iter().filter_map(|source| source.upgrade());
-        let progress =
-            sources.map(|it| ImportProgress { name: it.name().into(), percent: it.percent() });
-        Ok(progress.collect())
-    }
-
     pub(super) fn is_importing(&self) -> bool {
-        self.imports.iter().any(|source| source.strong_count() > 0)
+        !self.imports.sources().is_empty()
     }
 
     pub(super) fn has_time_to_index(&self) -> bool {

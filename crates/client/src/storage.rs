@@ -1,0 +1,51 @@
+//! Calls that take history out, keep it safe and check it.
+
+use http_body_util::{BodyExt, Empty};
+use hyper::Method;
+use hyper::body::{Bytes, Incoming};
+use loompad_protocol::{
+    Backup, Code, ExportQuery, Integrity, NewBackup, Problem, Restore, Restored,
+};
+
+use crate::transport::with_query;
+use crate::{Client, ProjectClient, Result};
+
+/// An export, as it arrives.
+pub struct Download(Incoming);
+
+impl Download {
+    /// A part may end anywhere, even inside a character. `None` once the export is whole.
+    pub async fn next(&mut self) -> Result<Option<Bytes>> {
+        let frame = self.0.frame().await.transpose().map_err(|_| {
+            Problem::new(Code::Unavailable, "the export was cut short")
+                .hint("Try again. If it stops again, `loom doctor` says what is damaged.")
+        })?;
+        Ok(frame.map(|frame| frame.into_data().unwrap_or_default()))
+    }
+}
+
+impl Client {
+    pub async fn back_up(&self, backup: &NewBackup) -> Result<Backup> {
+        self.socket.post("/v1/backups", backup).await
+    }
+
+    pub async fn restore(&self, restore: &Restore) -> Result<Restored> {
+        self.socket.post("/v1/restore", restore).await
+    }
+}
+
+impl ProjectClient {
+    pub async fn export(&self, query: &ExportQuery) -> Result<Download> {
+        let path = with_query(&self.path("export"), query)?;
+        self.socket.call(Method::GET, &path, Empty::new()).await.map(Download)
+    }
+
+    /// It takes time in proportion to the log.
+    pub async fn integrity(&self) -> Result<Integrity> {
+        self.socket.get(&self.path("integrity")).await
+    }
+
+    pub async fn rebuild(&self) -> Result<()> {
+        self.socket.post(&self.path("rebuild"), &()).await
+    }
+}

@@ -1,0 +1,92 @@
+//! Deleting a chat: first from the log, in one transaction, and then from the disk.
+//!
+//! A file marks the time between the two, so that the next daemon finishes what a crash cut short.
+
+use std::fs;
+use std::path::PathBuf;
+
+use loompad_protocol::{ChatId, Code, DeletedChat, Problem, TreeId};
+use loompad_store::{Deletion, Stage};
+use tokio::runtime::Handle;
+
+use super::snapshots::Baseline;
+use super::{Later, ProjectActor};
+use crate::host::unwritable;
+use crate::{Result, now};
+
+/// It ends in the chat's tree. It has no content, so it takes no room on a full disk.
+const MARK: &str = "unpurged-";
+
+impl ProjectActor {
+    pub(crate) fn delete_chat(&mut self, id: ChatId) -> Result<Later<DeletedChat>> {
+        let chat = self.chat(id)?;
+        let open = self.store().open_requests()?;
+        if open.iter().any(|it| it.chat == id && !matches!(it.stage, Stage::Held { .. })) {
+            return Err(Problem::new(
+                Code::Conflict,
+                format!("chat {id} has a request running or queued"),
+            )
+            .hint("Stop it first with `loom interrupt` or `loom queue cancel`."));
+        }
+        self.journal.flush()?;
+        for (_, process) in self.processes.iter_mut().filter(|(seat, _)| seat.chat == id) {
+            process.forgotten = true;
+            process.close();
+        }
+        let mark = self.mark(&chat.tree);
+        fs::write(&mark, "").map_err(|error| unwritable(&mark, error))?;
+        let Deletion { event, remains } = self.store().delete_chat(now(), id)?;
+        self.journal.publish(event);
+        self.purge(chat.tree.clone(), DeletedChat { chat, remains })
+    }
+
+    pub(super) fn finish_deletions(&mut self) {
+        let names = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        let trees =
+            names.filter_map(|it| Some(it.file_name().to_str()?.strip_prefix(MARK)?.into()));
+        for tree in trees.collect::<Vec<TreeId>>() {
+            let swept = self.store().drop_unclaimed_attachments().map_err(Problem::from);
+            if let Err(problem) = swept.and_then(|()| self.purge(tree, ())) {
+                tracing::warn!(%problem, "cannot finish a deletion");
+            }
+        }
+    }
+
+    /// Gives `answer` once all is erased.
+    fn purge<A: Send + 'static>(&mut self, tree: TreeId, answer: A) -> Result<Later<A>> {
+        let (project, runtime, of) = (self.handle()?, Handle::current(), tree.clone());
+        let mark = self.mark(&tree);
+        self.answer_with_snapshots(
+            &tree,
+            move |snapshots| {
+                // Asked from here, the actor has heard of every snapshot, and none can be added.
+                let keep = runtime.block_on(project.call(move |it| it.snapshots_to_keep(&of)));
+                Ok(keep.and_then(|keep| snapshots.retain(&keep)))
+            },
+            move |actor, retained| {
+                let purged = actor.store().purge().map_err(Problem::from);
+                retained.and(purged).and(actor.host.empty_logs()).map_err(unfinished)?;
+                _ = fs::remove_file(mark);
+                Ok(answer)
+            },
+        )
+    }
+
+    fn snapshots_to_keep(&self, tree: &TreeId) -> Result<Vec<String>> {
+        let about_to_start = self.baselines.values().filter_map(|baseline| match baseline {
+            Baseline::Taken(Ok((snapshot, _))) => Some(snapshot.id.clone()),
+            _ => None,
+        });
+        Ok(self.store().snapshots_in_use(tree)?.into_iter().chain(about_to_start).collect())
+    }
+
+    fn mark(&self, tree: &TreeId) -> PathBuf {
+        self.folder.join(format!("{MARK}{tree}"))
+    }
+}
+
+fn unfinished(Problem { code, message, hint, .. }: Problem) -> Problem {
+    let hint = hint.map(|hint| hint + " ").unwrap_or_default();
+    Problem::new(code, format!("the chat is deleted, but not yet erased from the disk: {message}"))
+        .hint(format!("{hint}After `loom down`, the next command here finishes the job."))
+}

@@ -1,0 +1,63 @@
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{IntoResponse, Response};
+use loompad_protocol::{Backup, ExportQuery, Integrity, NewBackup, Restore, Restored};
+
+use crate::App;
+use crate::access::Terminal;
+use crate::extract::{Answer, Json, Path, ProjectPath, Query, Refusal};
+
+/// Stream a chat or the project. If that fails midway, the connection ends before the body does.
+#[utoipa::path(
+    get, path = "/v1/projects/{project}/export", params(ProjectPath, ExportQuery),
+    responses((status = OK, content((String = "application/jsonl"), (String = "text/markdown"))))
+)]
+pub async fn export(
+    State(app): State<App>,
+    Path(path): Path<ProjectPath>,
+    Query(query): Query<ExportQuery>,
+) -> Result<Response, Refusal> {
+    let kind = if query.markdown { "text/markdown; charset=utf-8" } else { "application/jsonl" };
+    let pages = app.engine.export(&path.project, query).await?;
+    Ok(([(CONTENT_TYPE, kind)], Body::from_stream(pages)).into_response())
+}
+
+/// Read all of a project's log, artifacts and attachments, to find damage.
+#[utoipa::path(
+    get, path = "/v1/projects/{project}/integrity", params(ProjectPath),
+    responses((status = OK, body = Integrity))
+)]
+pub async fn integrity(State(app): State<App>, Path(path): Path<ProjectPath>) -> Answer<Integrity> {
+    Ok(Json(app.engine.check(&path.project).await?))
+}
+
+/// Make all that is derived from an idle project's log again.
+#[utoipa::path(post, path = "/v1/projects/{project}/rebuild", params(ProjectPath), responses((status = OK)))]
+pub async fn rebuild(
+    State(app): State<App>,
+    _: Terminal,
+    Path(path): Path<ProjectPath>,
+) -> Answer<()> {
+    Ok(Json(app.engine.rebuild(&path.project).await?))
+}
+
+/// Copy every project's history, and the user's config, to a folder.
+#[utoipa::path(post, path = "/v1/backups", request_body = NewBackup, responses((status = OK, body = Backup)))]
+pub async fn back_up(
+    State(app): State<App>,
+    _: Terminal,
+    Json(backup): Json<NewBackup>,
+) -> Answer<Backup> {
+    Ok(Json(app.engine.back_up(&backup.folder).await?))
+}
+
+/// Put projects back as a backup has them, or say what that would lose.
+#[utoipa::path(post, path = "/v1/restore", request_body = Restore, responses((status = OK, body = Restored)))]
+pub async fn restore(
+    State(app): State<App>,
+    _: Terminal,
+    Json(restore): Json<Restore>,
+) -> Answer<Restored> {
+    Ok(Json(app.engine.restore(restore).await?))
+}
