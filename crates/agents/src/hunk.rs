@@ -2,11 +2,11 @@
 
 use std::fmt::Write;
 
-pub(crate) fn added(content: &str) -> String {
+pub fn added(content: &str) -> String {
     whole('+', content, |lines| format!("@@ -0,0 +1,{lines} @@\n"))
 }
 
-pub(crate) fn deleted(content: &str) -> String {
+pub fn deleted(content: &str) -> String {
     whole('-', content, |lines| format!("@@ -1,{lines} +0,0 @@\n"))
 }
 

@@ -15,7 +15,7 @@ pub mod claude;
 pub mod codex;
 mod errand;
 mod framing;
-mod hunk;
+pub mod hunk;
 mod meter;
 mod native;
 mod report;
@@ -25,6 +25,7 @@ mod session;
 mod supervision;
 mod sync;
 
+pub use acp::opencode;
 pub use adapter::*;
 pub use bridge::{Bridge, DevToolsTarget, bridges, presence};
 pub use errand::{Errand, Returned, errand_model};

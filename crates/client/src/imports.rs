@@ -7,7 +7,9 @@ use futures_util::stream;
 use http_body_util::StreamBody;
 use hyper::Method;
 use hyper::body::{Bytes, Frame};
-use loompad_protocol::{Import, ImportProgress, Imported};
+use loompad_protocol::{
+    Adopt, Adopted, Import, ImportProgress, Imported, NativeSessionQuery, NativeSessions,
+};
 use tokio::sync::mpsc;
 
 use crate::transport::with_query;
@@ -28,6 +30,16 @@ impl ProjectClient {
         self.socket.send(Method::POST, &with_query(&self.path("imports"), import)?, body).await
     }
 
+    pub async fn native_sessions(&self, query: &NativeSessionQuery) -> Result<NativeSessions> {
+        self.socket.get(&with_query(&self.path("native-sessions"), query)?).await
+    }
+
+    /// The session's chat becomes its tree's current one.
+    pub async fn adopt(&self, adopt: &Adopt) -> Result<Adopted> {
+        self.socket.post(&self.path("adoptions"), adopt).await
+    }
+
+    /// The imports and adoptions that are under way.
     pub async fn imports(&self) -> Result<Vec<ImportProgress>> {
         self.socket.get(&self.path("imports")).await
     }

@@ -118,7 +118,7 @@ impl AgentConfig {
         Ok(Some(loompad_store::excerpt(&output)))
     }
 
-    fn environment(&self, env: &Environment) -> Environment {
+    pub fn environment(&self, env: &Environment) -> Environment {
         env.clone().into_iter().chain(self.env.clone()).collect()
     }
 

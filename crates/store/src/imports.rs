@@ -1,6 +1,8 @@
 //! Chats that are being imported, and how far native sessions have been read.
 
-use loompad_protocol::{AgentId, Body, ChatId, Mark};
+use std::ops::RangeInclusive;
+
+use loompad_protocol::{AgentId, Body, ChatId, Mark, Millis};
 use rusqlite::{Row, params};
 
 use crate::derive::Change;
@@ -14,8 +16,6 @@ pub struct KnownSession {
     pub agent: AgentId,
     /// It began outside Loom.
     pub is_adopted: bool,
-    /// `None` if Loom has never read it.
-    pub mark: Option<Mark>,
 }
 
 impl Store {
@@ -31,11 +31,34 @@ impl Store {
                 chat: ChatId(row.get("chat")?),
                 agent: AgentId(row.get("agent")?),
                 is_adopted: row.get("adopted")?,
-                mark: row.get::<_, Option<Json<_>>>("mark")?.map(|Json(mark)| mark),
             })
         };
         let sql = "SELECT * FROM native_sessions WHERE session = ? ORDER BY chat DESC";
         self.db.all(sql, [session], read)
+    }
+
+    /// How far Loom has read a session. `None` if it never has.
+    pub fn mark(&self, chat: ChatId, agent: &AgentId, session: &str) -> Result<Option<Mark>> {
+        let sql = "SELECT mark FROM native_sessions WHERE session = ? AND chat = ? AND agent = ?";
+        Ok(self.db.value(sql, params![session, chat.0, agent.as_str()])?.map(|Json(mark)| mark))
+    }
+
+    /// When Loom ran the agent's own commands in a session.
+    pub fn command_runs(
+        &self,
+        chat: ChatId,
+        agent: &AgentId,
+        session: &str,
+    ) -> Result<Vec<RangeInclusive<Millis>>> {
+        let sql = "
+            SELECT started, ended FROM native_sessions JOIN runs USING (chat, agent, epoch)
+            JOIN events AS start ON start.id = runs.id
+            JOIN requests ON requests.id = start.body ->> 'request'
+            JOIN events AS said ON said.id = message
+            WHERE session = ? AND runs.chat = ? AND runs.agent = ? AND said.body ->> 'kind' = 'command'";
+        self.db.all(sql, params![session, chat.0, agent.as_str()], |row| {
+            Ok(row.get(0)?..=row.get::<_, Option<_>>(1)?.unwrap_or(Millis::MAX))
+        })
     }
 }
 
@@ -50,15 +73,14 @@ pub(crate) fn apply(&Change { db, event, id, chat, agent, .. }: &Change) -> Resu
                 [id, event.ts, chat],
             )?;
             // An adopted session has all that came from it.
-            let (covered, adopted) = (
-                "UPDATE bindings SET covered = ?3 WHERE chat = ?1 AND agent = ?2",
-                "UPDATE native_sessions SET adopted = true WHERE chat = ? AND agent = ?",
-            );
-            db.run(covered, params![chat, agent, id])?;
-            db.run(adopted, params![chat, agent])
+            db.run(
+                "UPDATE bindings SET covered = ? WHERE chat = ? AND agent = ?",
+                params![id, chat, agent],
+            )
         }
         Body::SessionStarted { epoch, session } => db.run(
-            "INSERT INTO native_sessions (session, chat, agent, epoch) VALUES (?1, ?2, ?3, ?4)
+            "INSERT INTO native_sessions (session, chat, agent, epoch, adopted)
+             SELECT ?1, ?2, ?3, ?4, importing FROM chats WHERE id = ?2
              ON CONFLICT DO UPDATE SET epoch = ?4",
             params![session, chat, agent, epoch],
         ),

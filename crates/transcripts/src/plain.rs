@@ -1,10 +1,11 @@
 //! The plain transcript: a JSON object for each message or tool call.
 
-use loompad_protocol::{AgentId, Body, Role, ToolCall, ToolKind, ToolResult, ToolStatus, limits};
+use loompad_protocol::{AgentId, Body, Role, ToolCall, limits};
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::rows::Rows;
+use crate::tools::{as_text, ended, kind};
 use crate::{Deed, Entry, Result, Sink, Source};
 
 const TYPES: [&str; 3] = ["user", "assistant", "tool"];
@@ -71,34 +72,6 @@ fn entry(mut row: Value, number: u64) -> std::result::Result<Entry, String> {
 pub(crate) fn check_agent(agent: Option<&AgentId>) -> std::result::Result<(), &'static str> {
     let is_too_long = agent.is_some_and(|agent| agent.0.len() > limits::NAME_BYTES);
     if is_too_long { Err("the agent's name is too long") } else { Ok(()) }
-}
-
-/// A call that ran, and that failed if its exit code says so.
-pub(crate) fn ended(call: ToolCall, output: String, exit_code: Option<i32>) -> ToolResult {
-    let failed = exit_code.is_some_and(|code| code != 0);
-    let status = if failed { ToolStatus::Failed } else { ToolStatus::Succeeded };
-    ToolResult { call, status, output, exit_code }
-}
-
-/// A string as it is, and anything else as JSON.
-pub(crate) fn as_text(value: Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => text,
-        other => other.to_string(),
-    }
-}
-
-/// What a tool does, going by the names that most agents use.
-pub(crate) fn kind(name: &str) -> ToolKind {
-    match name.to_lowercase().as_str() {
-        "shell" | "bash" => ToolKind::Shell,
-        "read" => ToolKind::Read,
-        "edit" | "write" | "patch" | "apply_patch" => ToolKind::Edit,
-        "grep" | "glob" | "search" | "websearch" => ToolKind::Search,
-        "webfetch" => ToolKind::Fetch,
-        _ => ToolKind::Other,
-    }
 }
 
 /// Spreadsheets and data frames write 1 as 1.0 or "1".

@@ -1,8 +1,7 @@
 //! Cuts a file into JSON rows, however it was saved.
 
 use std::fmt::Display;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{BufRead, BufReader, Read};
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use loompad_protocol::{Code, Problem, limits};
@@ -25,7 +24,7 @@ enum Layout {
 
 pub struct Rows<'a> {
     source: &'a Source,
-    reader: BufReader<DecodeReaderBytes<File, Vec<u8>>>,
+    reader: BufReader<DecodeReaderBytes<Box<dyn Read>, Vec<u8>>>,
     layout: Layout,
     row: Vec<u8>,
     /// Where the row starts, and where the reader stands.
@@ -55,11 +54,14 @@ impl<'a> Rows<'a> {
         Ok(rows)
     }
 
+    /// The rows from the one that starts at the byte `offset`.
+    pub(crate) fn starting_at(source: &'a Source, offset: u64) -> Result<Self> {
+        if offset == 0 { Self::open(source) } else { Self::lines_from(source, offset) }
+    }
+
     /// The lines from the one that starts at the byte `offset`.
     pub fn lines_from(source: &'a Source, offset: u64) -> Result<Self> {
-        let file = File::open(source.path())
-            .and_then(|mut file| file.seek(SeekFrom::Start(offset)).map(|_| file))
-            .map_err(|error| source.unreadable(&error))?;
+        let file = source.content(offset)?;
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
         let place = Place { offset, line: 1 };
         Ok(Self {
@@ -99,14 +101,7 @@ impl<'a> Rows<'a> {
         if self.shows_progress {
             self.source.advance(self.end.offset);
         }
-        let parsed = serde_json::from_slice(&self.row).or_else(|error| {
-            if mend_surrogates(&mut self.row) {
-                serde_json::from_slice(&self.row)
-            } else {
-                Err(error)
-            }
-        });
-        match parsed {
+        match parse(&mut self.row) {
             Ok(row) => Ok(Some(row)),
             Err(error) if error.is_eof() && !self.row.ends_with(b"\n") => Ok(None),
             Err(error) => {
@@ -126,9 +121,9 @@ impl<'a> Rows<'a> {
         )
     }
 
-    fn lines_before_origin(&self) -> io::Result<u64> {
-        let skipped = BufReader::new(File::open(self.source.path())?.take(self.origin));
-        Ok(skipped.split(b'\n').count() as u64)
+    fn lines_before_origin(&self) -> Result<u64> {
+        let skipped = BufReader::new(self.source.content(0)?.take(self.origin));
+        Ok(skipped.split(b'\n').take_while(|line| line.is_ok()).count() as u64)
     }
 
     fn cut_line(&mut self) -> Result<bool> {
@@ -194,7 +189,8 @@ impl<'a> Rows<'a> {
             let cause = format!("the row is longer than {} bytes", limits::IMPORT_ROW_BYTES);
             return Err(Problem { code: Code::TooLarge, ..self.fault(cause) });
         }
-        Ok(())
+        // It may be compressed, or growing.
+        Source::check_size(self.source.name(), self.end.offset)
     }
 }
 
@@ -230,6 +226,12 @@ fn layout(head: &[u8]) -> Layout {
     } else {
         Layout::Lines
     }
+}
+
+pub(crate) fn parse<T: DeserializeOwned>(json: &mut [u8]) -> serde_json::Result<T> {
+    serde_json::from_slice(json).or_else(|error| {
+        if mend_surrogates(json) { serde_json::from_slice(json) } else { Err(error) }
+    })
 }
 
 /// JavaScript writes half of a surrogate pair where it cut a string between the two. Each such half

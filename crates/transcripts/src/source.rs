@@ -1,14 +1,20 @@
 //! A file to read, and how its faults are worded.
 
 use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering};
-use std::{fs, io};
 
-use loompad_protocol::{Code, Problem, limits};
+use jiff::Timestamp;
+use loompad_protocol::{Code, Millis, Problem, limits};
+use ruzstd::decoding::StreamingDecoder;
+use tempfile::NamedTempFile;
 
 use crate::Result;
+
+const ZSTD_MAGIC: &[u8] = &[0x28, 0xb5, 0x2f, 0xfd];
 
 /// Clones share their progress.
 #[derive(Clone, Debug)]
@@ -17,19 +23,26 @@ pub struct Source {
     path: PathBuf,
     bytes: u64,
     percent: Arc<AtomicU8>,
+    _temporary: Option<Arc<NamedTempFile>>,
 }
 
 impl Source {
     /// `name` is what the user knows the file by.
     pub fn new(name: impl Display, path: &Path) -> Result<Self> {
         let (name, path) = (name.to_string(), path.to_owned());
-        let source = Self { name, path, bytes: 0, percent: Arc::default() };
+        let source = Self { name, path, bytes: 0, percent: Arc::default(), _temporary: None };
         let metadata = fs::metadata(&source.path).map_err(|error| source.unreadable(&error))?;
         if !metadata.is_file() {
             return Err(source.invalid("it is not a file"));
         }
         Self::check_size(&source.name, metadata.len())?;
         Ok(Self { bytes: metadata.len(), ..source })
+    }
+
+    /// The file is removed with the last clone.
+    pub fn temporary(name: impl Display, file: NamedTempFile) -> Result<Self> {
+        let source = Self::new(name, file.path())?;
+        Ok(Self { _temporary: Some(Arc::new(file)), ..source })
     }
 
     pub fn check_size(name: &str, bytes: u64) -> Result<()> {
@@ -46,6 +59,30 @@ impl Source {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    pub(crate) fn starts_with(&self, magic: &[u8]) -> Result<bool> {
+        let mut head = Vec::new();
+        let read = File::open(&self.path)
+            .and_then(|file| file.take(magic.len() as u64).read_to_end(&mut head));
+        read.map(|_| head == magic).map_err(|error| self.unreadable(&error))
+    }
+
+    /// Its content from the byte `offset` on. Codex compresses the rollouts that lie unused.
+    pub(crate) fn content(&self, offset: u64) -> Result<Box<dyn Read>> {
+        let is_compressed = self.starts_with(ZSTD_MAGIC)?;
+        let open = || -> io::Result<Box<dyn Read>> {
+            let mut file = File::open(&self.path)?;
+            if !is_compressed {
+                file.seek(SeekFrom::Start(offset))?;
+                return Ok(Box::new(file));
+            }
+            let mut content =
+                StreamingDecoder::new(BufReader::new(file)).map_err(io::Error::other)?;
+            io::copy(&mut content.by_ref().take(offset), &mut io::sink())?;
+            Ok(Box::new(content))
+        };
+        open().map_err(|error| self.unreadable(&error))
     }
 
     /// How much of it has been read.
@@ -69,4 +106,8 @@ impl Source {
     pub fn unreadable(&self, error: &io::Error) -> Problem {
         Problem { code: Code::Storage, ..self.invalid(error) }
     }
+}
+
+pub(crate) fn modified(file: &Path) -> Option<Millis> {
+    Some(Timestamp::try_from(file.metadata().ok()?.modified().ok()?).ok()?.as_millisecond())
 }

@@ -8,7 +8,7 @@ mod commands;
 mod failure;
 mod gemini;
 mod grok;
-mod opencode;
+pub mod opencode;
 mod profile;
 mod replay;
 mod settings;

@@ -2,7 +2,8 @@
 
 use loompad_protocol::Delivery;
 
-const MARKER_START: &str = "<loom turn=\"";
+/// How each of Loom's prompts begins.
+pub const MARKER_START: &str = "<loom turn=\"";
 
 /// What each of Loom's prompts begins with, but for the agent's own commands.
 pub(super) fn marker(turn: &str) -> String {

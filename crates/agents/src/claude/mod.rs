@@ -10,6 +10,7 @@ mod input;
 mod models;
 mod plan;
 mod record;
+mod replay;
 mod running;
 mod tools;
 mod usage;
@@ -20,6 +21,7 @@ use serde_json::json;
 use uuid::Uuid;
 
 use self::dialogue::ClaudeDialogue;
+pub use self::replay::Replay;
 use crate::{Adapter, Dialogue, Invocation, Launch, Product, ToolServer};
 
 pub struct Claude;

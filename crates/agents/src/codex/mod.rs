@@ -15,6 +15,7 @@ mod usage;
 mod wire;
 
 use self::dialogue::CodexDialogue;
+pub use self::items::{mcp_name, unwrap_shell};
 use crate::{Adapter, Dialogue, Invocation, Launch, Product, ToolServer};
 
 pub struct Codex;

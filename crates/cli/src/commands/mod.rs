@@ -1,5 +1,6 @@
 //! The commands, a file for each.
 
+mod adopt;
 mod agent;
 mod agent_check;
 mod answer;
@@ -94,7 +95,9 @@ pub enum Command {
     Remember(remember::Args),
     /// List, search and correct the project's memories
     Memory(memory::Args),
-    /// Read a transcript into a new chat
+    /// Pick up a session that began in Claude Code, Codex or OpenCode itself
+    Adopt(adopt::Args),
+    /// Read a session file, an export or a transcript into a new chat
     Import(import::Args),
     /// Write the chat or the project to a file, as JSON Lines or Markdown
     Export(export::Args),
@@ -155,6 +158,7 @@ impl Command {
             Self::Remember(args) => remember::run(args, chat).await,
             Self::Memory(args) => memory::run(args, chat).await,
             Self::Ledger(args) => ledger::run(args, chat).await,
+            Self::Adopt(args) => adopt::run(args).await,
             Self::Import(args) => import::run(args).await,
             Self::Export(args) => export::run(args, chat).await,
             Self::Backup(args) => backup::run(args).await,

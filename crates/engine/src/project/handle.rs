@@ -46,6 +46,7 @@ impl ProjectHandle {
             tree_environments: HashMap::new(),
             request_environments: HashMap::new(),
             imports: Imports::default(),
+            catch_ups: HashMap::new(),
             index_is_behind: true,
             queue_is_stale: true,
             phase: Phase::Serving,

@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use loompad_agents::{Launch, Resume, Session};
 use loompad_protocol::{Chat, Environment, Mode, RequestId, RunId};
+use loompad_transcripts::PROMPT_SIGNATURE;
 use sha2::{Digest, Sha256};
 
+use super::imports::CatchUp;
 use super::process::{Process, Seat};
 use super::{Input, Phase, ProjectActor};
 use crate::Result;
@@ -34,7 +36,8 @@ impl ProjectActor {
     pub(super) fn warm_up(&mut self, seat: Seat, setup: Setup) -> Result<()> {
         let is_taken = self.processes.contains_key(&seat)
             || self.visitors.values().any(|visitor| visitor.seat == seat);
-        if self.phase == Phase::Serving && !is_taken {
+        // Such a session may be open elsewhere, which only its next request finds out.
+        if self.phase == Phase::Serving && !is_taken && !self.is_shared_with_user(&seat)? {
             self.spawn(seat, setup, None, None)?;
         }
         Ok(())
@@ -48,11 +51,14 @@ impl ProjectActor {
         request: Option<RequestId>,
         doubted: Option<RunId>,
     ) -> Result<()> {
-        let resume = self.store().binding(seat.chat, &seat.agent)?.map(|binding| Resume {
-            unsettled: doubted.map(|run| prompt_id(&binding.session, run.0)),
-            session: binding.session,
-            spent: binding.spent,
-        });
+        let state = request.as_ref().and_then(|id| self.catch_ups.get(id));
+        let binding = self.store().binding(seat.chat, &seat.agent)?;
+        let resume =
+            binding.filter(|_| state != Some(&CatchUp::OpenElsewhere)).map(|binding| Resume {
+                unsettled: doubted.map(|run| prompt_id(&binding.session, run.0)),
+                session: binding.session,
+                spent: binding.spent,
+            });
         let launch = Launch { resume, tools: Some(self.host.tools.clone()), ..launch };
         let Some(inbox) = self.inbox.upgrade() else { return Ok(()) };
         tracing::info!(agent = %seat.agent, chat = %seat.chat, program = ?launch.program, "starting");
@@ -69,8 +75,10 @@ impl ProjectActor {
     }
 }
 
-/// A version 4 UUID in form. It follows from an event's id, so it can be looked for after a crash.
+/// A version 4 UUID in form. It follows from an event's id, so it can be looked for after a crash,
+/// and its end tells Loom's prompts from the user's in the agent's own record.
 pub(crate) fn prompt_id(session: &str, event: i64) -> String {
     let hex = hex::encode(Sha256::digest(format!("{session} {event}")));
-    format!("{}-{}-4{}-8{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..32])
+    let (first, second, third, fourth) = (&hex[..8], &hex[8..12], &hex[13..16], &hex[17..20]);
+    format!("{first}-{second}-4{third}-8{fourth}-{}{PROMPT_SIGNATURE}", &hex[20..24])
 }

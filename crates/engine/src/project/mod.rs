@@ -50,7 +50,7 @@ use tokio::sync::{mpsc, oneshot};
 
 pub(crate) use self::handle::stopped;
 pub use self::handle::{Later, ProjectHandle};
-use self::imports::Imports;
+use self::imports::{CatchUp, Imports};
 use self::journal::Journal;
 pub(crate) use self::launching::prompt_id;
 use self::native_ui::Visitor;
@@ -95,6 +95,8 @@ pub struct ProjectActor {
     stopped: HashSet<RequestId>,
     /// The trees that writing requests hold against other projects. `None` while one waits for that.
     claims: HashMap<RequestId, Option<Claim>>,
+    /// The requests whose sessions are read before their turns.
+    catch_ups: HashMap<RequestId, CatchUp>,
     /// What is being imported, for as long as a thread reads it.
     imports: Imports,
     /// Events may be waiting to be indexed, which is done whenever the inbox is empty.

@@ -112,6 +112,11 @@ impl ProjectActor {
     }
 
     pub(super) fn record_visit(&mut self, conclusion: Conclusion) -> Result<()> {
-        self.conclude(conclusion, Footprint::new(now()))
+        let (seat, env) =
+            (Seat::of(&conclusion.request), self.environment(&conclusion.request.tree));
+        let env = self.request_environments.get(&conclusion.request.id).cloned().unwrap_or(env);
+        self.read_session(seat, Some(conclusion.run), &env, |actor, _| {
+            actor.conclude(conclusion, Footprint::new(now()))
+        })
     }
 }

@@ -1,6 +1,9 @@
 use axum::body::Body;
 use futures_util::TryStreamExt;
-use loompad_protocol::{Code, Import, ImportProgress, Imported, Problem};
+use loompad_protocol::{
+    Adopt, Adopted, Code, Import, ImportProgress, Imported, NativeSessionQuery, NativeSessions,
+    Problem,
+};
 
 use crate::access::Caller;
 use crate::extract::{Answer, InProject, Json, ProjectPath, Query};
@@ -33,4 +36,25 @@ pub async fn import(
 )]
 pub async fn list_imports(InProject(project): InProject) -> Answer<Vec<ImportProgress>> {
     Ok(Json(project.imports()))
+}
+
+/// List the sessions that Claude Code, Codex and OpenCode held in a tree without Loom.
+#[utoipa::path(
+    get, path = "/v1/projects/{project}/native-sessions", params(ProjectPath, NativeSessionQuery),
+    responses((status = OK, body = NativeSessions))
+)]
+pub async fn list_native_sessions(
+    InProject(project): InProject,
+    Query(query): Query<NativeSessionQuery>,
+) -> Answer<NativeSessions> {
+    Ok(Json(project.native_sessions(query).await?))
+}
+
+/// Make a chat of such a session, bound to it, or add what is new to the chat that it has.
+#[utoipa::path(
+    post, path = "/v1/projects/{project}/adoptions", params(ProjectPath),
+    request_body = Adopt, responses((status = OK, body = Adopted))
+)]
+pub async fn adopt(InProject(project): InProject, Json(adopt): Json<Adopt>) -> Answer<Adopted> {
+    Ok(Json(project.adopt(adopt).await?))
 }

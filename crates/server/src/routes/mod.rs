@@ -96,6 +96,8 @@ table! {
     log::usage,
     imports::import,
     imports::list_imports,
+    imports::list_native_sessions,
+    imports::adopt,
     chats::list_chats,
     chats::create_chat,
     chats::current_chat,

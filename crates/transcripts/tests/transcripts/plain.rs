@@ -56,7 +56,7 @@ fn a_bad_row_is_named_by_its_line_and_its_fault() {
     cannot read the file, line 3: the agent's name is too long
     cannot read the file, line 2: expected an object
     cannot read the file, line 2: the file ends before its brackets close
-    cannot read the file: it is empty
+    cannot read the file: it has no whole row
     cannot read the file: it is in no format that Loom knows
     ");
 }

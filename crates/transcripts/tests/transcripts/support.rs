@@ -3,31 +3,69 @@
 use std::fs;
 use std::path::Path;
 
-use loompad_protocol::{Body, Role, ToolResult};
-use loompad_transcripts::{Contents, Deed, Entry, Result, Source, identify};
+use loompad_protocol::{Body, Mark, Role, ToolResult};
+use loompad_transcripts::{Contents, Deed, Entry, Result, Scope, Source, identify};
+use serde_json::Value;
+use tempfile::NamedTempFile;
+
+pub const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples");
+
+pub fn sample(name: &str) -> String {
+    fs::read_to_string(format!("{SAMPLES}/{name}")).unwrap()
+}
+
+pub fn lines(rows: &[Value]) -> String {
+    rows.iter().map(|row| format!("{row}\n")).collect()
+}
 
 pub fn story(content: impl AsRef<[u8]>) -> String {
     try_story(content).unwrap()
 }
 
 pub fn try_story(content: impl AsRef<[u8]>) -> Result<String> {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    fs::write(&file, content).unwrap();
-    story_at(file.path())
+    story_at(saved(content).path())
 }
 
 pub fn story_at(path: &Path) -> Result<String> {
-    let source = Source::new("the file", path)?;
-    let Contents::Conversation(format) = identify(&source)? else { return Ok("an export".into()) };
-    let mut story = String::new();
-    format.read(&source, &mut |entry| {
-        story.extend(tell(&entry).map(|line| line + "\n"));
-        Ok(())
-    })?;
-    Ok(story)
+    Ok(read(path, &Scope::Whole)?.0)
 }
 
-pub fn tell(entry: &Entry) -> Option<String> {
+/// A session that is read again as it grows.
+#[derive(Default)]
+pub struct Session {
+    since: Option<Mark>,
+}
+
+impl Session {
+    pub fn news(&mut self, content: impl AsRef<[u8]>) -> String {
+        let scope = Scope::News { since: self.since, commands: Vec::new() };
+        let (story, mark) = read(saved(content).path(), &scope).unwrap();
+        self.since = mark.or(self.since);
+        story
+    }
+}
+
+fn saved(content: impl AsRef<[u8]>) -> NamedTempFile {
+    let file = NamedTempFile::new().unwrap();
+    fs::write(&file, content).unwrap();
+    file
+}
+
+fn read(path: &Path, scope: &Scope) -> Result<(String, Option<Mark>)> {
+    let source = Source::new("the file", path)?;
+    let Contents::Conversation(format) = identify(&source)? else { panic!("it is an export") };
+    let (mut story, mut last) = (String::new(), None);
+    format.read(&source, scope, &mut |entry| {
+        story.extend(tell(&entry).map(|line| line + "\n"));
+        if let Entry::Reached(mark) = entry {
+            last = Some(mark);
+        }
+        Ok(())
+    })?;
+    Ok((story, last))
+}
+
+fn tell(entry: &Entry) -> Option<String> {
     let deed = match entry {
         Entry::Deed { deed, .. } => deed,
         Entry::Chat(name) => return Some(format!("chat: {name}")),

@@ -10,6 +10,7 @@ use loompad_protocol::{Change, Code, FileEdit, PlanStep, Problem, ToolResult, To
 use serde_json::{Map, Value, json};
 use uuid::Uuid;
 
+pub use super::replay::MARKER_START;
 use super::settings::{Setting, Settings};
 use super::wire::{self, Greeting, Tool};
 use super::{Client, Profile};
@@ -142,12 +143,6 @@ fn check_plugin(settings: &Settings, hint: &str) -> Result<(), Problem> {
 }
 
 fn refine(result: &mut ToolResult, tool: &Tool) {
-    const DENIALS: [&str; 4] = [
-        "Permission denied: ",
-        "The user declined",
-        "The user rejected",
-        "The user has specified a rule",
-    ];
     let exit = tool.raw_output["metadata"]["exit"].as_i64();
     if let Some(code) = exit.and_then(|code| code.try_into().ok()) {
         result.exit_code = Some(code);
@@ -155,12 +150,30 @@ fn refine(result: &mut ToolResult, tool: &Tool) {
         result.output = tool.texts().next().unwrap_or_default().to_owned();
     }
     let error = tool.raw_output["error"].as_str().unwrap_or_default();
-    if result.status == ToolStatus::Failed && DENIALS.iter().any(|it| error.starts_with(it)) {
+    if result.status == ToolStatus::Failed && is_denial(error) {
         result.status = ToolStatus::Denied;
     }
 }
 
-fn edit(path: String, change: &Value, patch: &str) -> FileEdit {
+/// Whether a tool's error says that the call was refused.
+pub fn is_denial(error: &str) -> bool {
+    [
+        "Permission denied: ",
+        "The user declined",
+        "The user rejected",
+        "The user has specified a rule",
+    ]
+    .iter()
+    .any(|opening| error.starts_with(opening))
+}
+
+/// The plan that the `todos` of a `todowrite` call make.
+pub fn steps(todos: Value) -> Vec<PlanStep> {
+    wire::plan(todos)
+}
+
+/// An edit as a tool's metadata tells of it.
+pub fn edit(path: String, change: &Value, patch: &str) -> FileEdit {
     let change = match change.as_str() {
         Some("add" | "added") => Change::Added,
         Some("delete" | "deleted") => Change::Deleted,
@@ -172,5 +185,5 @@ fn edit(path: String, change: &Value, patch: &str) -> FileEdit {
 
 /// Version 2 has this tool only with `experimental.todo` in the user's config.
 fn plan(tool: &Tool) -> Option<Vec<PlanStep>> {
-    (tool.name.as_deref()? == "todowrite").then(|| wire::plan(tool.raw_input["todos"].clone()))
+    (tool.name.as_deref()? == "todowrite").then(|| steps(tool.raw_input["todos"].clone()))
 }

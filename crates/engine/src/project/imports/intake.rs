@@ -65,6 +65,8 @@ pub(super) struct Intake<'a> {
     source: Option<Arc<Source>>,
     slice: Vec<Entry>,
     slice_bytes: usize,
+    /// Its slices stay if it fails, so each ends at a mark, from which the next reading goes on.
+    is_news: bool,
     committing: Option<JoinHandle<Result<Committed>>>,
     destination: Option<Destination>,
     skipped: BTreeMap<String, u32>,
@@ -84,6 +86,7 @@ impl<'a> Intake<'a> {
             source: Some(source),
             slice: Vec::new(),
             slice_bytes: 0,
+            is_news: destination.is_news(),
             committing: None,
             destination: Some(destination),
             skipped: BTreeMap::new(),
@@ -97,10 +100,8 @@ impl<'a> Intake<'a> {
             *self.skipped.entry(kind.unwrap_or_else(|| "others".to_owned())).or_default() += 1;
             return Ok(());
         }
-        // A slice of a native session must end at a mark, or a crash would repeat its last rows.
         let last_is_mark = matches!(self.slice.last(), Some(Entry::Reached(_)));
-        let has_marks = self.slice.iter().rev().any(|entry| matches!(entry, Entry::Reached(_)));
-        if self.slice_bytes >= SLICE_BYTES && (last_is_mark || !has_marks) {
+        if self.slice_bytes >= SLICE_BYTES && (last_is_mark || !self.is_news) {
             self.send_slice()?;
         } else if last_is_mark && matches!(entry, Entry::Reached(_)) {
             self.slice.pop();

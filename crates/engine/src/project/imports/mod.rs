@@ -4,19 +4,25 @@
 //! other work goes on in between. New chats stay hidden until the last slice is committed. If that
 //! never comes they are deleted, by the next daemon if need be.
 
+mod catching_up;
 mod intake;
 mod own;
+mod sessions;
 mod slices;
 
+use std::fs;
 use std::io::Write;
+use std::path::PathBuf;
 use std::pin::pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use futures_util::{Stream, StreamExt};
-use loompad_protocol::{Code, Import, ImportProgress, Imported, NewChat, Problem};
-use loompad_transcripts::{Contents, Source, identify};
+use loompad_protocol::{ChatId, Code, Import, ImportProgress, Imported, NewChat, Problem};
+use loompad_store::Error;
+use loompad_transcripts::{Contents, Scope, Source, identify};
 use tempfile::NamedTempFile;
 
+pub(super) use self::catching_up::CatchUp;
 use self::intake::{Intake, Interest};
 use self::slices::Destination;
 use super::{ProjectActor, ProjectHandle};
@@ -65,19 +71,15 @@ impl ProjectHandle {
         let chat = NewChat { tree, folder, title };
         let asked = chat.clone();
         self.call(move |actor| actor.chat_created(asked)).await?;
-        let received;
         let source = match path {
             Some(path) => Source::new(name, &path)?,
-            None => {
-                received = self.receive(&name, body).await?;
-                Source::new(name, received.path())?
-            }
+            None => Source::temporary(&name, self.receive(&name, body).await?)?,
         };
         let read = move |project: &Self, interest: &Interest| match identify(&source)? {
             Contents::Conversation(format) => {
                 let destination = Destination::new_chats(chat, source.name());
                 let mut intake = Intake::open(project, interest, &source, destination)?;
-                format.read(&source, &mut |entry| intake.take(entry))?;
+                format.read(&source, &Scope::Whole, &mut |entry| intake.take(entry))?;
                 intake.finish()
             }
             Contents::Export => {
@@ -85,7 +87,8 @@ impl ProjectHandle {
                 project.call_blocking(move |actor| actor.import_export(chat, &source, &interest))
             }
         };
-        self.off_the_actor(read).await.map_err(nothing_imported)
+        let hint = "Nothing was imported. `loom import --help` lists the formats.";
+        self.off_the_actor(read).await.map_err(|problem| with_hint(problem, hint))
     }
 
     /// Returns once all that is in the log can be found.
@@ -100,12 +103,13 @@ impl ProjectHandle {
         name: &str,
         body: impl Stream<Item = Result<impl AsRef<[u8]>>>,
     ) -> Result<NamedTempFile> {
-        let mut file = self.call(|actor| actor.incoming_file()).await?;
+        let folder = self.call(|actor| actor.incoming_folder()).await?;
+        let mut file = NamedTempFile::new_in(folder).map_err(Error::from)?;
         let (mut body, mut bytes) = (pin!(body), 0);
         while let Some(chunk) = body.next().await.transpose()? {
             bytes += chunk.as_ref().len() as u64;
             Source::check_size(name, bytes)?;
-            file.write_all(chunk.as_ref()).map_err(loompad_store::Error::from)?;
+            file.write_all(chunk.as_ref()).map_err(Error::from)?;
         }
         Ok(file)
     }
@@ -130,13 +134,13 @@ impl ProjectActor {
 
     /// Removes what the imports of an earlier daemon left.
     pub(super) fn discard_cut_imports(&mut self) -> Result<()> {
-        _ = std::fs::remove_dir_all(self.folder.join(INCOMING));
+        _ = fs::remove_dir_all(self.folder.join(INCOMING));
         self.store().unfinished_imports()?.into_iter().for_each(|chat| self.discard(chat));
         Ok(())
     }
 
     /// If this fails, the chat stays hidden until the project is next opened.
-    fn discard(&mut self, chat: loompad_protocol::ChatId) {
+    fn discard(&mut self, chat: ChatId) {
         let store = self.store();
         match store.delete_chat(now(), chat).and_then(|it| store.sweep_artifacts().map(|()| it)) {
             Ok(deletion) => self.journal.publish(deletion.event),
@@ -144,18 +148,15 @@ impl ProjectActor {
         }
     }
 
-    fn incoming_file(&self) -> Result<NamedTempFile> {
+    fn incoming_folder(&self) -> Result<PathBuf> {
         let folder = self.folder.join(INCOMING);
-        let file = std::fs::create_dir_all(&folder).and_then(|()| NamedTempFile::new_in(folder));
-        Ok(file.map_err(loompad_store::Error::from)?)
+        fs::create_dir_all(&folder).map_err(Error::from)?;
+        Ok(folder)
     }
 }
 
-fn nothing_imported(problem: Problem) -> Problem {
-    match problem.code {
-        Code::Invalid | Code::TooLarge if problem.hint.is_none() => {
-            problem.hint("Nothing was imported. `loom import --help` lists the formats.")
-        }
-        _ => problem,
-    }
+/// Readers name a file's fault, and leave what follows from it to their caller.
+fn with_hint(problem: Problem, hint: &str) -> Problem {
+    let is_bare = matches!(problem.code, Code::Invalid | Code::TooLarge) && problem.hint.is_none();
+    if is_bare { problem.hint(hint) } else { problem }
 }

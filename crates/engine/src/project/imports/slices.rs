@@ -4,17 +4,21 @@ use std::path::{Path, PathBuf};
 
 use loompad_brain::memory::entities_in;
 use loompad_protocol::{
-    AgentId, Author, Body, Chat, ChatId, Event, MemoryKind, Millis, NewChat, Note, Reply, Role,
-    Scope, Settlement, limits,
+    AgentId, Author, Body, Chat, ChatId, Code, Event, EventId, Mark, MemoryKind, Millis, NewChat,
+    Note, Problem, Reply, Role, RunId, Scope, Settlement, limits,
 };
 use loompad_store::{Durability, NewEvent, Store, Transaction, excerpt, mask_secrets};
 use loompad_transcripts::{Deed, Entry, File, Source};
 
 use crate::project::ProjectActor;
+use crate::project::process::Seat;
 use crate::{Result, input, now};
 
 /// The search index keeps up with this many slices. The rest are indexed afterwards.
 const INDEXED_SLICES: u32 = 16;
+
+/// With nothing to add, a mark is recorded only once it would spare this many bytes of reading.
+const BYTES_WORTH_A_MARK: u64 = 500_000;
 
 /// Where an import's entries go, and what it has added so far.
 #[derive(Clone)]
@@ -27,8 +31,22 @@ pub(super) struct Destination {
     wanted: String,
     title: Option<String>,
     decisions: Vec<(Author, String)>,
+    session: Option<Session>,
     slices: u32,
     pub rows: u32,
+}
+
+/// The native session that the entries come from.
+#[derive(Clone)]
+struct Session {
+    agent: AgentId,
+    id: String,
+    /// The chat that has it already. Otherwise it is being adopted.
+    chat: Option<ChatId>,
+    run: Option<RunId>,
+    /// How far the log says that it was read, and how far it is read now.
+    recorded: Option<Mark>,
+    reached: Option<Mark>,
 }
 
 impl Destination {
@@ -40,9 +58,35 @@ impl Destination {
             wanted: String::new(),
             title: None,
             decisions: Vec::new(),
+            session: None,
             slices: 0,
             rows: 0,
         }
+    }
+
+    pub fn adoption(chat: NewChat, agent: &AgentId, session: &str) -> Self {
+        let (agent, id) = (agent.clone(), session.to_owned());
+        let source = format!("{agent}'s session {id}");
+        let session = Session { agent, id, chat: None, run: None, recorded: None, reached: None };
+        Self { session: Some(session), ..Self::new_chats(chat, &source) }
+    }
+
+    pub fn news(
+        chat: &Chat,
+        agent: AgentId,
+        id: String,
+        since: Option<Mark>,
+        run: Option<RunId>,
+    ) -> Self {
+        let template =
+            NewChat { tree: chat.tree.clone(), folder: chat.folder.clone(), title: None };
+        let session =
+            Session { agent, id, chat: Some(chat.id), run, recorded: since, reached: since };
+        Self { session: Some(session), ..Self::new_chats(template, "") }
+    }
+
+    pub fn is_news(&self) -> bool {
+        self.session.as_ref().is_some_and(|session| session.chat.is_some())
     }
 
     pub fn new_chat_count(&self) -> u32 {
@@ -81,15 +125,30 @@ impl ProjectActor {
         fill: impl FnOnce(&mut Writer) -> Result<T>,
     ) -> Result<T> {
         self.journal.flush()?;
+        if let Some(Session { chat: Some(chat), agent, id, recorded, .. }) = &to.session
+            && self.store().mark(self.chat(*chat)?.id, agent, id)? != *recorded
+        {
+            return Err(already_being_read(id));
+        }
         let mut writer = Writer {
             store: self.store(),
             transaction: self.store().begin(now(), durability)?,
             top: self.tree(&to.template.tree)?.path,
             to: Destination { slices: to.slices + 1, ..to.clone() },
             last: None,
+            unmarked: 0,
         };
         let filled = fill(&mut writer)?;
         let (advanced, last) = writer.commit()?;
+        if let Some(Session { chat: Some(chat), agent, id, .. }) = to.session.clone()
+            && advanced.rows > to.rows
+            && let Some(process) = self.processes.get_mut(&Seat { chat, agent })
+            && process.is_idle()
+            && process.native == Some(id)
+        {
+            // It would go on from where it last stood, and so leave the news on a dead branch.
+            process.close();
+        }
         *to = advanced;
         self.index_is_behind = true;
         last.into_iter().for_each(|event| self.journal.publish(event));
@@ -104,6 +163,8 @@ struct Writer<'a> {
     top: PathBuf,
     to: Destination,
     last: Option<Event>,
+    /// How many events it has appended since the last `session_read`.
+    unmarked: u32,
 }
 
 impl Writer<'_> {
@@ -122,15 +183,52 @@ impl Writer<'_> {
                 Entry::Chat(name) => self.to.wanted = name,
                 Entry::Title(title) => self.to.title = Some(title),
                 Entry::Deed { time, agent, deed } => self.take(time, agent, deed)?,
-                Entry::Unknown(_) | Entry::Reached(_) => {}
+                Entry::Reached(mark) => {
+                    self.to.session.iter_mut().for_each(|it| it.reached = Some(mark));
+                }
+                Entry::Unknown(_) => {}
             }
         }
-        Ok(())
+        if self.to.is_news() { self.record_mark() } else { Ok(()) }
+    }
+
+    fn record_mark(&mut self) -> Result<()> {
+        let (Some(chat), Some(session)) = (self.present_chat(), &mut self.to.session) else {
+            return Ok(());
+        };
+        let Some(mark) = session.reached else { return Ok(()) };
+        let is_far =
+            session.recorded.is_none_or(|last| last.row.abs_diff(mark.row) > BYTES_WORTH_A_MARK);
+        if self.unmarked == 0 && !is_far {
+            return Ok(());
+        }
+        session.recorded = Some(mark);
+        // An adopted session is told in one go that it has all of its chat.
+        let events = if session.chat.is_some() { self.unmarked } else { 0 };
+        let read = Body::SessionRead { session: session.id.clone(), mark, events };
+        let event = NewEvent {
+            chat: Some(chat),
+            agent: Some(session.agent.clone()),
+            run: session.run,
+            body: read,
+        };
+        self.append(None, event).map(drop)
+    }
+
+    fn present_chat(&self) -> Option<ChatId> {
+        self.to.session.as_ref().and_then(|session| session.chat).or(self
+            .to
+            .begun
+            .last()
+            .map(|it| it.1))
     }
 
     fn take(&mut self, time: Option<Millis>, agent: Option<AgentId>, deed: Deed) -> Result<()> {
         let chat = self.chat()?;
-        let event = |body| NewEvent { chat: Some(chat), agent: agent.clone(), run: None, body };
+        // The config may have another name for the agent than its reader does.
+        let (agent, run) =
+            self.to.session.as_ref().map_or((agent, None), |it| (Some(it.agent.clone()), it.run));
+        let event = |body| NewEvent { chat: Some(chat), agent: agent.clone(), run, body };
         let body = match deed {
             Deed::Prompt { text, files } => {
                 let attachments = files
@@ -165,7 +263,10 @@ impl Writer<'_> {
 
     /// The chat that the next deed belongs to, which is begun if need be.
     fn chat(&mut self) -> Result<ChatId> {
-        let Destination { begun, wanted, template, source, .. } = &mut self.to;
+        let Destination { begun, wanted, template, source, session, .. } = &mut self.to;
+        if let Some(chat) = session.as_ref().and_then(|session| session.chat) {
+            return Ok(chat);
+        }
         if let Some(place) = begun.iter().rposition(|(name, _)| name == wanted) {
             begun[place..].rotate_left(1);
             return Ok(begun[begun.len() - 1].1);
@@ -178,11 +279,22 @@ impl Writer<'_> {
         for body in [Body::ChatCreated { tree, folder, title }, started] {
             self.append(None, NewEvent::in_chat(chat, body))?;
         }
+        if let Some(Session { agent, id, .. }) = self.to.session.clone() {
+            if !self.store.known_sessions(&id)?.is_empty() {
+                return Err(already_being_read(&id));
+            }
+            for body in [Body::SessionStarted { epoch: 1, session: id }, Body::Handoff] {
+                self.append(None, NewEvent::in_chat(chat, body).agent(&agent))?;
+            }
+        }
         Ok(chat)
     }
 
     /// Returns the chat that was used last, which is now the current one.
     fn finish(&mut self) -> Result<Option<ChatId>> {
+        if !self.to.is_news() {
+            self.record_mark()?;
+        }
         for (author, text) in std::mem::take(&mut self.to.decisions) {
             self.remember(author, &text)?;
         }
@@ -191,10 +303,11 @@ impl Writer<'_> {
         for (_, chat) in self.to.begun.clone() {
             let renamed = title.clone().map(|title| Body::ChatRenamed { title });
             for body in renamed.into_iter().chain([Body::ImportFinished]) {
-                self.append(None, NewEvent::in_chat(chat, body))?;
+                let agent = self.to.session.as_ref().map(|session| session.agent.clone());
+                self.append(None, NewEvent { agent, ..NewEvent::in_chat(chat, body) })?;
             }
         }
-        Ok(self.to.begun.last().map(|&(_, chat)| chat))
+        Ok(self.present_chat())
     }
 
     /// A decision that is too long for a memory stays a message only.
@@ -219,14 +332,16 @@ impl Writer<'_> {
         self.append(None, NewEvent { chat: None, agent: None, run: None, body }).map(drop)
     }
 
-    fn append(
-        &mut self,
-        time: Option<Millis>,
-        event: NewEvent,
-    ) -> Result<loompad_protocol::EventId> {
+    fn append(&mut self, time: Option<Millis>, event: NewEvent) -> Result<EventId> {
         let event = self.transaction.append_at(time.unwrap_or_else(now), event)?;
+        self.unmarked += 1;
         Ok(self.last.insert(event).id)
     }
+}
+
+fn already_being_read(session: &str) -> Problem {
+    Problem::new(Code::Conflict, format!("the session {session} is being read already"))
+        .hint("Try again when that has ended.")
 }
 
 fn as_title(text: &str) -> Option<String> {

@@ -1,0 +1,146 @@
+//! Keeping a chat up to date with a session that the user also works in without Loom.
+
+use std::sync::Arc;
+
+use loompad_protocol::{Body, Code, Environment, Problem, RunId, TreeId};
+use loompad_store::{Binding, Request};
+use loompad_transcripts::{Installation, records_of};
+
+use super::sessions::Keeper;
+use crate::Result;
+use crate::config::AgentConfig;
+use crate::project::launching::Setup;
+use crate::project::process::Seat;
+use crate::project::{Input, ProjectActor, stopped};
+
+/// Where a request stands with the reading that comes before its turn.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::project) enum CatchUp {
+    Reading,
+    Done,
+    /// Two writers would fork the session, so the request gets a new one.
+    OpenElsewhere,
+}
+
+impl ProjectActor {
+    /// Brings a chat up to date from the session that `seat` is bound to, adding only what Loom has
+    /// not recorded, as events of `run` if there is one. A failure becomes a notice in the chat.
+    /// `then` runs on the actor afterwards.
+    pub(in crate::project) fn read_session(
+        &mut self,
+        seat: Seat,
+        run: Option<RunId>,
+        env: &Environment,
+        then: impl FnOnce(&mut Self, CatchUp) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        let tree = self.chat(seat.chat)?.tree;
+        let keeper =
+            self.config(&tree).and_then(|it| self.keeper(&tree, it.agent(&seat.agent)?, env));
+        let Some(Binding { session, .. }) = self.store().binding(seat.chat, &seat.agent)? else {
+            return then(self, CatchUp::Done);
+        };
+        let (project, host, reader) = (self.handle()?, self.host.clone(), seat.clone());
+        let inbox = self.inbox.upgrade().ok_or_else(stopped)?;
+        self.jobs += 1;
+        tokio::spawn(async move {
+            let read = project.off_the_actor(move |project, interest| {
+                let Some(Keeper { records, .. }) = keeper? else { return Ok(CatchUp::Done) };
+                // The agent says best what becomes of a session that is gone.
+                let Some(source) = records.open(&session)? else { return Ok(CatchUp::Done) };
+                let read = || {
+                    project.read_news(
+                        (reader.clone(), run),
+                        &session,
+                        (&*records, &source),
+                        interest,
+                    )
+                };
+                // `loom adopt` may be reading it too, and whoever comes second starts again.
+                read().or_else(|it| if it.code == Code::Conflict { read() } else { Err(it) })?;
+                let is_open =
+                    records.is_open_elsewhere(&session, &source, &|pid| host.supervisor.owns(pid));
+                Ok(if is_open { CatchUp::OpenElsewhere } else { CatchUp::Done })
+            });
+            let outcome: Result<CatchUp> = read.await;
+            let report = move |actor: &mut Self| {
+                actor.jobs -= 1;
+                let outcome = outcome.unwrap_or_else(|problem| {
+                    actor.note_unread(&seat, run, &problem);
+                    CatchUp::Done
+                });
+                then(actor, outcome)
+            };
+            _ = inbox.send(Input::Job(Box::new(report))).await;
+        });
+        Ok(())
+    }
+
+    /// Returns whether the request can go on. If not, it is tried again once its session is read.
+    pub(in crate::project) fn is_caught_up(
+        &mut self,
+        request: &Request,
+        setup: &Setup,
+    ) -> Result<bool> {
+        if let Some(state) = self.catch_ups.get(&request.id) {
+            return Ok(*state != CatchUp::Reading);
+        }
+        let (seat, env) = (Seat::of(request), self.request_environments[&request.id].clone());
+        if !self.is_shared_with_user(&seat)? {
+            return Ok(true);
+        }
+        // A live OpenCode reads its session anew for each turn, so only the chat lags for a while.
+        let keeper = self.keeper(&request.tree, &setup.agent, &env)?;
+        if keeper.is_none_or(|it| it.records.is_slow() && self.processes.contains_key(&seat)) {
+            return Ok(true);
+        }
+        let id = request.id.clone();
+        self.read_session(seat.clone(), None, &env, move |actor, outcome| {
+            actor.queue_is_stale = true;
+            let Some(state) = actor.catch_ups.get_mut(&id) else { return Ok(()) };
+            *state = outcome;
+            if outcome == CatchUp::OpenElsewhere {
+                let text = format!("{}'s session is still open elsewhere.", seat.agent);
+                actor.journal.record(seat.event(None, Body::Notice { text }));
+                actor.processes.get_mut(&seat).into_iter().for_each(|process| process.close());
+            }
+            Ok(())
+        })?;
+        self.catch_ups.insert(request.id.clone(), CatchUp::Reading);
+        Ok(false)
+    }
+
+    /// Whether the seat's session was adopted, or opened in the agent's own UI. Loom reads no other.
+    pub(in crate::project) fn is_shared_with_user(
+        &self,
+        Seat { chat, agent }: &Seat,
+    ) -> Result<bool> {
+        let Some(binding) = self.store().binding(*chat, agent)? else { return Ok(false) };
+        Ok(self.store().mark(*chat, agent, &binding.session)?.is_some())
+    }
+
+    /// `None` if Loom cannot read the agent's sessions.
+    pub(super) fn keeper(
+        &self,
+        tree: &TreeId,
+        agent: &AgentConfig,
+        env: &Environment,
+    ) -> Result<Option<Keeper>> {
+        // Claude Code's files can be read without it, as where only an editor has it.
+        let program = agent.program(env).map(|path| path.to_string_lossy().into_owned());
+        let command = program.map(|it| [&[it], &agent.command[1..]].concat()).unwrap_or_default();
+        let (top, scratch) = (self.tree(tree)?.path, self.incoming_folder()?);
+        let installation = Installation { command, env: agent.environment(env), top, scratch };
+        let records = records_of(agent.adapter.kind(), installation);
+        Ok(records.map(|records| Keeper { agent: agent.name.clone(), records: Arc::from(records) }))
+    }
+
+    fn note_unread(&mut self, seat: &Seat, run: Option<RunId>, problem: &Problem) {
+        if self.chat(seat.chat).is_ok() {
+            let text = format!(
+                "The chat may lack what was done in {}'s own session: {problem}.",
+                seat.agent
+            );
+            self.journal.record(seat.event(run, Body::Notice { text }));
+        }
+    }
+}
