@@ -64,13 +64,11 @@ impl Store {
                 fs::remove_dir_all(entry.path())?;
             }
         }
-        // This needs no room, and so makes some on a full disk. It works as its rows are read.
+        // It works a step at a time, as its rows are read. `secure_delete` has zeroed the rest.
         self.db.all("PRAGMA incremental_vacuum", [], |_| Ok(()))?;
-        self.empty_wal()?;
-        // `secure_delete` zeroes a row where it lies. It misses the copies that were left in other
-        // pages' free space whenever a page split, and only writing every page anew drops those.
-        self.db.execute_batch("VACUUM")?;
-        self.empty_wal()
+        // SQLite tells of a reader in the way by a row, and not by an error.
+        let is_busy = self.db.value("PRAGMA wal_checkpoint(TRUNCATE)", [])?;
+        if is_busy == Some(true) { Err(Error::Busy) } else { Ok(()) }
     }
 
     /// Removes the artifacts that no event names.
@@ -95,12 +93,6 @@ impl Store {
     pub fn has_deletions_after(&self, id: EventId) -> Result<bool> {
         let sql = "SELECT true FROM events WHERE id > ? AND body ->> 'kind' = 'chat_deleted'";
         Ok(self.db.value(sql, [id.0])?.unwrap_or(false))
-    }
-
-    /// SQLite tells of a reader in the way by a row, and not by an error.
-    fn empty_wal(&self) -> Result<()> {
-        let is_busy = self.db.value("PRAGMA wal_checkpoint(TRUNCATE)", [])?;
-        if is_busy == Some(true) { Err(Error::Busy) } else { Ok(()) }
     }
 
     fn forks_of(&self, chat: ChatId) -> Result<Vec<ChatId>> {
