@@ -6,6 +6,63 @@ use serde_json::Value;
 use crate::{AskKey, Ending, Launch, Report, Turn};
 
 /// One kind of agent: its command line and its wire protocol, one JSON value a line.
+///
+/// A whole one, for a program that greets with `{"session":…}` and answers each `{"ask":…}` with
+/// one `{"answer":…}`:
+///
+/// ```
+/// use loompad_agents::*;
+/// use loompad_protocol::{Channel, Code, Delivery, Problem, Reply};
+/// use serde_json::{Value, json};
+///
+/// struct Oracle;
+///
+/// impl Adapter for Oracle {
+///     fn kind(&self) -> &'static str {
+///         "oracle"
+///     }
+///
+///     fn product(&self) -> Option<Product> {
+///         None
+///     }
+///
+///     fn start(&self, launch: &Launch) -> (Invocation, Box<dyn Dialogue>) {
+///         (Invocation::default(), Box::new(Talk { read_only: launch.read_only }))
+///     }
+/// }
+///
+/// struct Talk {
+///     read_only: bool,
+/// }
+///
+/// impl Dialogue for Talk {
+///     fn open(&mut self, out: &mut Outbox) {
+///         if self.read_only {
+///             out.fail(Problem::new(Code::Invalid, "the oracle has no read-only mode"));
+///         }
+///     }
+///
+///     fn receive(&mut self, message: Value, out: &mut Outbox) {
+///         if let Some(session) = message["session"].as_str().map(str::to_owned) {
+///             let (models, abilities) = Default::default();
+///             out.report(Report::Ready { session, models, abilities });
+///         } else if let Some(text) = message["answer"].as_str().map(str::to_owned) {
+///             out.report(Report::Delivery(Delivery::Accepted));
+///             out.report(Report::Delivery(Delivery::Retained));
+///             out.report(Report::Text { channel: Channel::Message, text });
+///             out.report(Report::TurnEnded(Ending::Completed));
+///         }
+///     }
+///
+///     fn prompt(&mut self, turn: Turn, out: &mut Outbox) {
+///         out.send(json!({ "ask": [turn.packet, turn.text] }));
+///     }
+///
+///     // It never asks, and cannot be told to stop, so the session ends its process.
+///     fn reply(&mut self, _: &AskKey, _: Reply, _: &mut Outbox) {}
+///     fn interrupt(&mut self, _: &mut Outbox) {}
+/// }
+/// ```
 pub trait Adapter: Sync {
     /// Its name in the config, which is also the name of its default instance.
     fn kind(&self) -> &'static str;

@@ -4,10 +4,10 @@ use http_body_util::{BodyExt, Empty};
 use hyper::Method;
 use hyper::body::{Bytes, Incoming};
 use loompad_protocol::{
-    Backup, Code, ExportQuery, Integrity, NewBackup, Problem, Restore, Restored,
+    Backup, ExportQuery, Integrity, NewBackup, PROBLEM_TRAILER, Restore, Restored,
 };
 
-use crate::transport::with_query;
+use crate::transport::{decode, lost, with_query};
 use crate::{Client, ProjectClient, Result};
 
 /// An export, as it arrives.
@@ -16,11 +16,11 @@ pub struct Download(Incoming);
 impl Download {
     /// A part may end anywhere, even inside a character. `None` once the export is whole.
     pub async fn next(&mut self) -> Result<Option<Bytes>> {
-        let frame = self.0.frame().await.transpose().map_err(|_| {
-            Problem::new(Code::Unavailable, "the export was cut short")
-                .hint("Try again. If it stops again, `loom doctor` says what is damaged.")
-        })?;
-        Ok(frame.map(|frame| frame.into_data().unwrap_or_default()))
+        let Some(frame) = self.0.frame().await.transpose().map_err(lost)? else { return Ok(None) };
+        match frame.trailers_ref().and_then(|trailers| trailers.get(PROBLEM_TRAILER)) {
+            Some(problem) => Err(decode(problem.as_bytes())?),
+            None => Ok(Some(frame.into_data().unwrap_or_default())),
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use http_body_util::{BodyExt, Full};
 use hyper::body::{Body, Bytes, Incoming};
-use hyper::header::{CONTENT_TYPE, HOST};
+use hyper::header::{CONTENT_TYPE, HOST, TE};
 use hyper::{Method, Request};
 use hyper_util::rt::TokioIo;
 use loompad_protocol::{Code, Problem, SOCKET_FILE};
@@ -75,6 +75,7 @@ impl Socket {
             .method(method)
             .uri(path)
             .header(HOST, "loom")
+            .header(TE, "trailers")
             .header(CONTENT_TYPE, "application/json")
             .body(body)
             .map_err(unsendable)?;

@@ -43,9 +43,9 @@ pub struct Spending {
 
 impl Spending {
     pub fn add(&mut self, other: &Self) {
-        self.runs += other.runs;
-        self.runs_without_cost += other.runs_without_cost;
-        self.millis += other.millis;
+        self.runs = self.runs.saturating_add(other.runs);
+        self.runs_without_cost = self.runs_without_cost.saturating_add(other.runs_without_cost);
+        self.millis = self.millis.saturating_add(other.millis);
         self.usage += Usage { context_window: None, ..other.usage };
     }
 }

@@ -7,6 +7,9 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::{AgentId, Chat, ChatId, Millis, Project, ProjectId};
 
+/// The HTTP trailer that has the `Problem` of an export that failed midway.
+pub const PROBLEM_TRAILER: &str = "loom-problem";
+
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]

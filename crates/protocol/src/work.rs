@@ -104,14 +104,13 @@ impl Usage {
 
 impl AddAssign for Usage {
     fn add_assign(&mut self, later: Self) {
-        fn sum<T: Add<Output = T>>(a: Option<T>, b: Option<T>) -> Option<T> {
-            a.into_iter().chain(b).reduce(T::add)
-        }
+        let sum =
+            |a: Option<u64>, b: Option<u64>| a.into_iter().chain(b).reduce(u64::saturating_add);
         *self = Self {
             input_tokens: sum(self.input_tokens, later.input_tokens),
             cached_tokens: sum(self.cached_tokens, later.cached_tokens),
             output_tokens: sum(self.output_tokens, later.output_tokens),
-            cost_usd: sum(self.cost_usd, later.cost_usd),
+            cost_usd: self.cost_usd.into_iter().chain(later.cost_usd).reduce(f64::add),
             context_window: later.context_window.or(self.context_window),
         };
     }

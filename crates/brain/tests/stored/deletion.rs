@@ -18,10 +18,10 @@ fn delete(project: &Project, chat: Tags) -> Remains {
     deletion.remains
 }
 
-/// A page that splits keeps stale copies of the rows that left it, which may be another chat's.
+/// This rests on SQLite, whose `secure_delete` must also zero what a page split leaves behind.
 #[test]
 fn no_word_stays_in_the_pages_that_a_chat_shared_with_another() {
-    for seed in 0..4 {
+    for seed in 0..cases(4) {
         let (project, mut rng) = (Project::new(), Rng::with_seed(seed));
         let chats = [project.start_chat(), project.start_chat()];
         let mut transaction = project.begin(0, Durability::Crash).unwrap();

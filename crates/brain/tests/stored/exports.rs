@@ -3,7 +3,7 @@
 use std::fs;
 
 use fastrand::Rng;
-use loompad_protocol::{Body, ChatId, Event, EventId, SearchQuery};
+use loompad_protocol::{Body, ChatId, Event, EventId, SearchQuery, Spending};
 use loompad_store::Error;
 use regex::{Captures, Regex};
 use serde_json::{Value, json};
@@ -117,23 +117,34 @@ fn a_file_can_be_imported_twice_and_into_its_own_project_without_repeating_memor
 }
 
 #[test]
-fn a_chats_export_has_no_other_chat_and_revives_no_memory() {
+fn a_chats_export_has_the_projects_memories_as_they_stand_and_nothing_else_of_other_chats() {
     let original = Project::new();
+    original.remember(Tags::default(), "From before any chat.");
     let [first, second] = [original.start_chat(), original.start_chat()];
-    let [_, forgotten, replaced] =
-        ["Stays.", "Goes.", "Old."].map(|it| original.remember(first, it));
-    original
-        .add(second, json!({ "kind": "memory_forgotten", "memory": forgotten, "author": "user" }));
-    original.add(
-        second,
-        json!({ "kind": "memory_added", "note": note("Secret."), "supersedes": replaced }),
-    );
+    let [_, forgotten, replaced, edited] =
+        ["Stays.", "Goes.", "Old.", "Rough."].map(|it| original.remember(first, it));
+    let (mut inferred, mut private) = (note("New."), note("A secret of the second chat."));
+    inferred["evidence"] = json!({ "text": "A secret.", "speaker": "user", "source": 1 });
+    private["scope"] = "chat".into();
+    let withdrawn = original.remember(second, "A secret that was withdrawn.");
+    for body in [
+        json!({ "kind": "message", "role": "user", "text": "A secret." }),
+        json!({ "kind": "memory_forgotten", "memory": forgotten, "author": "user" }),
+        json!({ "kind": "memory_forgotten", "memory": withdrawn, "author": "user" }),
+        json!({ "kind": "memory_added", "note": inferred, "supersedes": replaced }),
+        json!({ "kind": "memory_added", "note": private }),
+        json!({ "kind": "memory_updated", "memory": edited, "note": note("Smooth.") }),
+    ] {
+        original.add(second, body);
+    }
+    original.say(first, "Go on.");
 
     let copy = Project::new();
     copy.import(&original.export(first.chat)).unwrap();
 
-    assert_eq!(copy.knowledge(), ["Stays."]);
-    assert!(!original.export_text(first.chat).contains("Secret"));
+    assert_eq!(copy.knowledge(), ["From before any chat.", "Stays.", "Smooth.", "New."]);
+    assert_eq!(copy.new_packet(1, "").text, original.new_packet(1, "").text);
+    assert!(!original.export_text(first.chat).contains("secret"));
 }
 
 #[test]
@@ -223,25 +234,26 @@ fn a_forged_file_is_refused_where_it_would_do_harm() {
 }
 
 #[test]
-fn a_forged_folder_or_refund_has_no_effect() {
+fn a_forged_folder_refund_or_vast_count_has_no_effect() {
     let mut lines = sample().export(None);
     let [created, ended] = ["chat_created", "run_ended"].map(|kind| line_of(&lines, kind));
     lines[created]["event"]["folder"] = "/etc".into();
     lines[ended]["event"]["usage"]["cost_usd"] = (-1e9).into();
+    lines[ended]["event"]["usage"]["input_tokens"] = u64::MAX.into();
     let project = Project::new();
 
     project.import(&sealed(lines)).unwrap();
 
     assert_eq!(project.chat(ChatId(CHAT)).unwrap().unwrap().folder, *"");
-    project.visit_spending(0, |_, run| assert!(run.usage.cost_usd.unwrap_or(0.0) >= 0.0)).unwrap();
+    let mut total = Spending::default();
+    project.visit_spending(0, |_, run| total.add(&run)).unwrap();
+    assert_eq!((total.usage.cost_usd, total.usage.input_tokens), (Some(0.025), Some(u64::MAX)));
 }
 
-/// `LOOM_FUZZ_CASES` makes it go on for longer.
 #[test]
 fn a_mutated_file_is_refused_or_gives_a_project_that_works() {
     let lines = sample().export(None);
-    let cases = std::env::var("LOOM_FUZZ_CASES").map_or(40, |it| it.parse().unwrap());
-    for seed in 0..cases {
+    for seed in 0..cases(20) {
         let (mut rng, mut lines) = (Rng::with_seed(seed), lines.clone());
         (0..rng.usize(1..4)).for_each(|_| mutate(&mut lines, &mut rng));
         let events = lines.iter().filter(|line| line.get("event").is_some()).count();
@@ -265,7 +277,7 @@ fn use_fully(project: &Project, chats: &[ChatId]) {
     assert_inert(project);
     let query = SearchQuery { text: "parser heron".into(), ..SearchQuery::default() };
     loompad_brain::search(project, &query).unwrap();
-    let mut total = loompad_protocol::Spending::default();
+    let mut total = Spending::default();
     project.visit_spending(0, |_, run| total.add(&run)).unwrap();
     for chat in chats {
         project.preview(chat.0, REQUEST);

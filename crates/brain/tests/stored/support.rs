@@ -136,6 +136,11 @@ impl Project {
     }
 }
 
+/// How many seeds a random test tries. `LOOM_FUZZ_CASES` asks for more.
+pub fn cases(usual: u64) -> u64 {
+    std::env::var("LOOM_FUZZ_CASES").map_or(usual, |it| it.parse().unwrap())
+}
+
 pub fn note(text: &str) -> Value {
     json!({ "kind": "constraint", "text": text, "entities": [], "scope": "project", "author": "user", "confidence": 0.8 })
 }

@@ -1,7 +1,7 @@
 //! Loom's MCP server, for its own agents and for others.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use loompad_testkit::{Agent, Loom, Reply};
 use serde_json::{Value, json};
@@ -72,7 +72,11 @@ fn an_agent_reads_only_its_own_chat_and_only_so_much_in_a_turn() {
 
 /// Each call's text, from one session of `loom mcp`.
 pub fn call_over_stdio<const N: usize>(loom: &Loom, calls: [(&str, Value); N]) -> [String; N] {
-    let mut server = loom.cli(&["mcp"]).stdin(Stdio::piped()).spawn().unwrap();
+    call_server(loom.cli(&["mcp"]), calls)
+}
+
+pub fn call_server<const N: usize>(mut server: Command, calls: [(&str, Value); N]) -> [String; N] {
+    let mut server = server.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let mut input = server.stdin.take().unwrap();
     let mut output = BufReader::new(server.stdout.take().unwrap()).lines();
     let mut exchange = |method: &str, params: Value| {

@@ -5,6 +5,7 @@
 mod access;
 mod asks;
 mod attachments;
+mod bridges;
 mod chats;
 mod daemon;
 mod environment;
@@ -21,7 +22,9 @@ mod notifications;
 mod projects;
 mod queue;
 mod recovery;
+mod sdk;
 mod spending;
+mod storage;
 mod streams;
 mod supervision;
 mod support;

@@ -35,9 +35,7 @@ impl ProjectHandle {
     ) -> Result<impl Stream<Item = Result<String>>> {
         let pages = self.call(move |actor| actor.begin_export(&project, query)).await?;
         Ok(stream::try_unfold((self, pages), async |(project, mut pages)| {
-            let next = project.call(|actor| Ok((pages.next(actor.store())?, pages))).await;
-            let (page, pages) =
-                next.inspect_err(|problem| tracing::warn!(%problem, "cannot export"))?;
+            let (page, pages) = project.call(|it| Ok((pages.next(it.store())?, pages))).await?;
             Ok(page.map(|page| (page, (project, pages))))
         }))
     }
@@ -70,7 +68,8 @@ impl ProjectActor {
 impl Pages {
     fn next(&mut self, store: &Store) -> Result<Option<String>> {
         if store.has_deletions_after(self.through)? {
-            return Err(Problem::new(Code::Conflict, "a chat was deleted during the export"));
+            return Err(Problem::new(Code::Conflict, "a chat was deleted during the export")
+                .hint("Export it again."));
         }
         let (chat, mut page, written, writer) = match &mut self.format {
             Format::Lines(export) => return Ok(export.next_page(store)?),

@@ -1,14 +1,23 @@
-use axum::body::Body;
+use axum::body::{Body, Bytes};
 use axum::extract::State;
-use axum::http::header::CONTENT_TYPE;
+use axum::http::header::{CONTENT_TYPE, TE, TRAILER};
+use axum::http::{HeaderMap, HeaderName};
 use axum::response::{IntoResponse, Response};
-use loompad_protocol::{Backup, ExportQuery, Integrity, NewBackup, Restore, Restored};
+use futures_util::StreamExt;
+use http_body_util::StreamBody;
+use hyper::body::Frame;
+use loompad_protocol::{
+    Backup, ExportQuery, Integrity, NewBackup, PROBLEM_TRAILER, Problem, Restore, Restored,
+};
 
 use crate::App;
 use crate::access::Terminal;
 use crate::extract::{Answer, Json, Path, ProjectPath, Query, Refusal};
 
-/// Stream a chat or the project. If that fails midway, the connection ends before the body does.
+/// Stream a chat or the project.
+///
+/// If that fails midway, the connection is cut. A caller that sends `TE: trailers` gets the
+/// `Problem` in the trailer `loom-problem` instead.
 #[utoipa::path(
     get, path = "/v1/projects/{project}/export", params(ProjectPath, ExportQuery),
     responses((status = OK, content((String = "application/jsonl"), (String = "text/markdown"))))
@@ -17,10 +26,21 @@ pub async fn export(
     State(app): State<App>,
     Path(path): Path<ProjectPath>,
     Query(query): Query<ExportQuery>,
+    headers: HeaderMap,
 ) -> Result<Response, Refusal> {
     let kind = if query.markdown { "text/markdown; charset=utf-8" } else { "application/jsonl" };
-    let pages = app.engine.export(&path.project, query).await?;
-    Ok(([(CONTENT_TYPE, kind)], Body::from_stream(pages)).into_response())
+    let takes_trailers = headers.get(TE).is_some_and(|accepted| accepted == "trailers");
+    let frames = app.engine.export(&path.project, query).await?.map(move |page| match page {
+        Ok(page) => Ok(Frame::data(Bytes::from(page))),
+        Err(problem) => trailer(&problem).filter(|_| takes_trailers).ok_or(problem),
+    });
+    let headers = [(CONTENT_TYPE, kind), (TRAILER, PROBLEM_TRAILER)];
+    Ok((headers, Body::new(StreamBody::new(frames))).into_response())
+}
+
+fn trailer(problem: &Problem) -> Option<Frame<Bytes>> {
+    let json = serde_json::to_vec(problem).ok()?.try_into().ok()?;
+    Some(Frame::trailers(HeaderMap::from_iter([(HeaderName::from_static(PROBLEM_TRAILER), json)])))
 }
 
 /// Read all of a project's log, artifacts and attachments, to find damage.

@@ -6,7 +6,8 @@ use std::io::{ErrorKind, Read};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use loompad_protocol::{
-    Attachment, Author, Body, ChatId, Event, EventId, EventQuery, MemoryState, limits,
+    Attachment, Author, Body, ChatId, Event, EventId, EventQuery, Memory, MemoryState, Note, Scope,
+    limits,
 };
 
 use super::{Checksums, Header, Line, VERSION, admission};
@@ -22,8 +23,9 @@ pub struct Export {
     events: u64,
     files: VecDeque<(Attachment, Option<File>)>,
     named_files: HashSet<(String, String)>,
-    /// Follows the last page.
-    closing: Option<Vec<Event>>,
+    /// Events from outside the chat, which go among its own by id.
+    borrowed: VecDeque<Event>,
+    has_ended: bool,
     checksums: Checksums,
     text: String,
 }
@@ -36,7 +38,8 @@ impl Export {
             events: 0,
             files: VecDeque::new(),
             named_files: HashSet::new(),
-            closing: Some(chat.map_or(Ok(Vec::new()), |chat| endings_elsewhere(store, chat))?),
+            borrowed: chat.map_or(Ok(Vec::new()), |chat| memory_events(store, chat))?.into(),
+            has_ended: false,
             checksums: Checksums::default(),
             text: String::new(),
         };
@@ -51,14 +54,24 @@ impl Export {
             self.write_part(store, attachment, file)?;
         } else if let page @ [.., last] = &store.events(&self.rest)?[..] {
             self.rest.since = Some(last.id);
-            page.iter().try_for_each(|event| self.write_event(event.clone()))?;
-        } else if let Some(closing) = self.closing.take() {
-            closing.into_iter().try_for_each(|event| self.write_event(event))?;
+            for event in page {
+                self.write_borrowed(event.id)?;
+                self.write_event(event.clone())?;
+            }
+        } else if !std::mem::replace(&mut self.has_ended, true) {
+            self.write_borrowed(EventId(i64::MAX))?;
             self.write(&Line::End { events: self.events })?;
         } else {
             return Ok(None);
         }
         Ok(Some(std::mem::take(&mut self.text)))
+    }
+
+    fn write_borrowed(&mut self, before: EventId) -> Result<()> {
+        while let Some(event) = self.borrowed.pop_front_if(|event| event.id < before) {
+            self.write_event(event)?;
+        }
+        Ok(())
     }
 
     fn write_event(&mut self, event: Event) -> Result<()> {
@@ -96,19 +109,37 @@ impl Export {
     }
 }
 
-/// Events that withdraw those of a chat's memories that were forgotten, replaced or edited outside
-/// it. Without them, an import would bring those back.
-fn endings_elsewhere(store: &Store, chat: ChatId) -> Result<Vec<Event>> {
-    let (head, mut endings) = (store.head()?, Vec::new());
-    for memory in store.memories_touched_in(chat)? {
+/// What a chat needs from outside it to get the same packets elsewhere: the project's memories as
+/// they stand, and the end of those of its own that were withdrawn in another chat.
+fn memory_events(store: &Store, chat: ChatId) -> Result<Vec<Event>> {
+    let is_shared = |memory: &Memory| {
+        memory.state == MemoryState::Active
+            && memory.note.scope == Scope::Project
+            && memory.contradicts.is_none()
+    };
+    let mut events = Vec::new();
+    for memory in store.memories()?.into_iter().filter(|it| is_shared(it) && it.chat != Some(chat))
+    {
+        // Its evidence is a quotation from another chat.
+        let (id, note) = (memory.version, Note { evidence: None, ..memory.note });
+        let body = match memory.id.0 == id.0 {
+            true => Body::MemoryAdded { note, supersedes: None, contradicts: None },
+            false => Body::MemoryUpdated { memory: memory.id, note, supersedes: None },
+        };
+        events.push(Event { id, ts: memory.ts, chat: None, agent: memory.agent, run: None, body });
+    }
+    events.sort_by_key(|event| event.id);
+
+    let mut id = store.head()?;
+    for memory in store.memories_touched_in(chat)?.iter().filter(|it| !is_shared(it)) {
         let stands = memory.state == MemoryState::Active && memory.chat == Some(chat);
         let last = store.memory_history(memory.id)?.pop();
         if let Some(last) = last.filter(|last| !stands && last.chat != Some(chat)) {
-            let id = EventId(head.0 + 1 + endings.len() as i64);
+            id.0 += 1;
             let (memory, author) = (memory.id, Author::User);
             let body = Body::MemoryForgotten { memory, author, evidence: None };
-            endings.push(Event { id, ts: last.ts, chat: None, agent: None, run: None, body });
+            events.push(Event { id, ts: last.ts, chat: None, agent: None, run: None, body });
         }
     }
-    Ok(endings)
+    Ok(events)
 }
