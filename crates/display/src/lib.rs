@@ -5,6 +5,7 @@
 
 pub mod ask;
 pub mod changes;
+pub mod comparison;
 pub mod line;
 pub mod markdown;
 mod narrator;

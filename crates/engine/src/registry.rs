@@ -77,9 +77,8 @@ impl Registry {
         }
         // A repository of dotfiles does not make everything under the home directory one project.
         Ok(match checkout.filter(|checkout| !is_too_wide(&checkout.top)) {
-            Some(Checkout { root, top, linked, .. }) => {
-                let tree = linked.map_or("main".into(), |name| format!("wt-{name}").into());
-                Site { root, tree, top, cwd }
+            Some(checkout) => {
+                Site { tree: tree_id(&checkout), root: checkout.root, top: checkout.top, cwd }
             }
             None => {
                 let known = cwd.ancestors().find(|folder| self.position(folder).is_some());
@@ -154,6 +153,10 @@ impl Registry {
         }
         Ok(project)
     }
+}
+
+pub(crate) fn tree_id(checkout: &Checkout) -> TreeId {
+    checkout.linked.as_ref().map_or("main".into(), |name| format!("wt-{name}").into())
 }
 
 fn describe((id, Record { root, .. }): &(ProjectId, Record)) -> Project {

@@ -98,10 +98,13 @@ impl Store {
 
 pub(crate) fn apply(&Change { db, event, id, chat, agent, .. }: &Change) -> Result<()> {
     match &event.body {
-        Body::WorktreeAdded(roots) => db.run(
-            "REPLACE INTO worktrees (chat, id, agent, roots, comparison) VALUES (?, ?, ?, ?, ?)",
-            params![chat, id, agent, Json(roots), roots.comparison.map(|id| id.0)],
-        ),
+        Body::WorktreeAdded(roots) => {
+            db.run("UPDATE chats SET snapshot = ? WHERE id = ?", params![roots.snapshot, chat])?;
+            db.run(
+                "REPLACE INTO worktrees (chat, id, agent, roots, comparison) VALUES (?, ?, ?, ?, ?)",
+                params![chat, id, agent, Json(roots), roots.comparison.map(|id| id.0)],
+            )
+        }
         Body::WorktreeRemoved { snapshot } => db.run(
             "UPDATE worktrees SET removed = true, last = ? WHERE chat = ?",
             params![snapshot, chat],

@@ -1,9 +1,12 @@
-//! Loom's view of the user's folders. Only [`Snapshots::apply`] changes their files.
+//! Loom's view of the user's folders. Only [`Snapshots::apply`] changes their files, and only
+//! [`Worktrees`] their repository.
 
 mod checkout;
 mod fingerprint;
 mod snapshots;
+mod worktrees;
 
 pub use checkout::{BrokenWorktree, Checkout};
 pub use fingerprint::Fingerprint;
 pub use snapshots::{Patch, Snapshot, Snapshots, UndoPlan};
+pub use worktrees::Worktrees;

@@ -1,4 +1,4 @@
-use loompad_protocol::{Chat, EventId, Fork, MemoryQuery};
+use loompad_protocol::{Chat, EventId, Fork, MemoryQuery, Worktree};
 
 use super::options::{Consent, Format};
 use super::remains;
@@ -21,6 +21,9 @@ enum Action {
     New {
         /// [default: the start of its first message]
         title: Vec<String>,
+        /// Give it a git worktree and a branch of its own, so that it can write while others do
+        #[arg(long)]
+        worktree: bool,
     },
     /// List the project's chats, the latest first (the default)
     List,
@@ -69,8 +72,11 @@ pub async fn run(Args { action, format }: Args, chat: Option<&str>) -> Result {
             format.list(&project.chats().await?, empty, |chat| row(chat, &workplace));
             return Ok(Exit::Done);
         }
-        Action::New { title } => {
+        Action::New { title, worktree } => {
             let title = Some(title.join(" ")).filter(|title| !title.is_empty());
+            if worktree {
+                return start_in_worktree(&workplace, title, format).await;
+            }
             ("Started", project.create_chat(&workplace.new_chat(title)).await?)
         }
         Action::Use { name } => {
@@ -112,13 +118,32 @@ pub async fn run(Args { action, format }: Args, chat: Option<&str>) -> Result {
             if !consent.obtain(&question).await {
                 return Ok(Exit::Failed);
             }
+            let worktree = project.worktrees().await?.into_iter().find(|it| it.chat == chat.id);
             let deleted = project.delete_chat(chat.id).await?;
             format.report(&deleted, format!("Deleted {}.", words::chat(&chat)));
             remains::tell(&deleted.remains);
+            if let Some(Worktree { path, .. }) = worktree.filter(|it| it.path.exists()) {
+                let path = path.display();
+                ui::err().say(format!("Kept its worktree, {path}, which is in use or holds work."));
+            }
             return Ok(Exit::Done);
         }
     };
     format.report(&chat, format!("{done} {}.", words::chat(&chat)));
+    Ok(Exit::Done)
+}
+
+async fn start_in_worktree(workplace: &Workplace, title: Option<String>, format: Format) -> Result {
+    let worktree = workplace.project.create_worktree(&workplace.new_chat(title)).await?;
+    let Worktree { chat, path, roots, .. } = &worktree;
+    let branch = roots.branch.as_deref().unwrap_or_default();
+    if format.json {
+        ui::out().json(&worktree);
+    } else {
+        ui::err().say(format!("Started chat {chat} on the branch {branch}, in:"));
+        ui::out().line(Line::plain(path.display()));
+        ui::err().hint(format!("Work from that folder, or from here with `--chat {chat}`."));
+    }
     Ok(Exit::Done)
 }
 

@@ -25,20 +25,26 @@ pub async fn run(args: Args, chat: Option<&str>) -> Result {
     }
     if args.stat {
         ui::out().lines(&changes::files(&diff.files, diff.more));
-    } else if ui::out().is_terminal() {
-        ui::out().lines(&changes::patch(&diff.patch));
     } else {
-        ui::out().exact(&diff.patch);
+        print_patch(&diff);
     }
     ui::err().lines(&changes::untracked(&diff.untracked));
     remark(&diff).iter().for_each(|remark| ui::err().aside(remark));
     Ok(Exit::Done)
 }
 
-fn remark(Diff { of, files, untracked, truncated, earlier, .. }: &Diff) -> Option<String> {
-    if *truncated {
-        return Some("The diff is too long, and stops here.".to_owned());
+pub fn print_patch(diff: &Diff) {
+    if ui::out().is_terminal() {
+        ui::out().lines(&changes::patch(&diff.patch));
+    } else {
+        ui::out().exact(&diff.patch);
     }
+    if diff.truncated {
+        ui::err().aside("The diff is too long, and stops here.");
+    }
+}
+
+fn remark(Diff { of, files, untracked, earlier, .. }: &Diff) -> Option<String> {
     let earlier = earlier.map(|run| format!(" `loom diff {run}` shows the last that did."));
     (files.is_empty() && untracked.is_empty())
         .then(|| format!("Run {of} changed no files.{}", earlier.unwrap_or_default()))

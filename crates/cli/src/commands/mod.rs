@@ -8,6 +8,7 @@ mod approve;
 mod backup;
 mod bridge;
 mod chat;
+mod compare;
 mod config;
 mod context;
 mod demo;
@@ -59,6 +60,8 @@ pub enum Command {
     Open(open::Args),
     /// Open the web app, signed in
     Web(web::Args),
+    /// Give one message to several agents, each in a copy of the tree, and pick the best
+    Compare(compare::Args),
     /// Stop the chat's run, and the commands that it started
     Interrupt,
     /// Try the last request again, with the same agent or another
@@ -140,6 +143,7 @@ impl Command {
             Self::Handoff(args) => handoff::run(args, chat).await,
             Self::Open(args) => open::run(args, chat).await,
             Self::Web(args) => web::run(args, chat).await,
+            Self::Compare(args) => compare::run(args, chat).await,
             Self::Interrupt => interrupt::run(chat).await,
             Self::Retry(args) => retry::run(args, chat).await,
             Self::Queue(args) => queue::run(args, chat).await,

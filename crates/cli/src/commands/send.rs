@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use loompad_protocol::limits::ATTACHMENT_BYTES;
-use loompad_protocol::{NewMessage, Timing};
+use loompad_protocol::{Attachment, NewMessage, Timing};
 
 use super::options::Turn;
 use crate::exit::Result;
@@ -32,12 +32,7 @@ pub struct Args {
 pub async fn run(args: Args, chat: Option<&str>) -> Result {
     let text = input::text(&args.text)?;
     let workplace = Workplace::enter(chat).await?;
-    let mut attachments = Vec::new();
-    for path in &args.attach {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let content = input::bytes(path, ATTACHMENT_BYTES)?;
-        attachments.push(workplace.project.upload(name, content).await?);
-    }
+    let attachments = upload(&workplace, &args.attach).await?;
     let timing = match (args.interrupt, args.steer) {
         (true, _) => Timing::Interrupt,
         (_, true) => Timing::Steer,
@@ -47,4 +42,14 @@ pub async fn run(args: Args, chat: Option<&str>) -> Result {
     let message = NewMessage { text, attachments, native, timing, dispatch };
     let ack = workplace.project.send(workplace.chat_or_first().await?, &message).await?;
     args.turn.follow_or_detach(&workplace, &ack).await
+}
+
+pub async fn upload(workplace: &Workplace, files: &[PathBuf]) -> Result<Vec<Attachment>> {
+    let mut attachments = Vec::new();
+    for path in files {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let content = input::bytes(path, ATTACHMENT_BYTES)?;
+        attachments.push(workplace.project.upload(name, content).await?);
+    }
+    Ok(attachments)
 }

@@ -1,5 +1,6 @@
 //! Follows one request from the queue to the end of its run.
 
+mod comparison;
 mod draft;
 mod transcript;
 
@@ -15,6 +16,7 @@ use loompad_protocol::{
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::time::MissedTickBehavior;
 
+pub use self::comparison::comparison;
 use self::transcript::Transcript;
 use crate::exit::{Exit, Result, cannot};
 use crate::keyboard::Keyboard;

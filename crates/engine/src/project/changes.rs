@@ -60,10 +60,12 @@ impl ProjectActor {
         self.answer_with_snapshots(&self.chat(chat)?.tree, job, then)
     }
 
-    /// Without an id, the chat's last run. An id may be of any chat.
+    /// Without an id, the chat's last run, or a pick that came after it. An id may be of any chat.
     pub(super) fn subject(&self, chat: ChatId, of: Option<EventId>) -> Result<Subject> {
-        let Some(of) = of else {
-            let last = self.store().last_run(self.chat(chat)?.id)?.ok_or_else(|| {
+        let last = self.store().last_run(self.chat(chat)?.id)?;
+        let is_later = |pick: &EventId| last.as_ref().is_none_or(|run| run.id.0 < pick.0);
+        let Some(of) = of.or(self.store().last_pick(chat)?.filter(is_later)) else {
+            let last = last.ok_or_else(|| {
                 Problem::new(Code::NotFound, "no agent has run in this chat yet")
                     .hint("Send a message with `loom send`.")
             })?;

@@ -27,13 +27,16 @@ impl ProjectActor {
             self.journal.commit([NewEvent { chat: None, agent: None, run: None, body }])?;
         }
         if let Some(env) = env {
-            self.tree_environments.insert(id.clone(), Arc::new(env));
+            self.set_environment(id, Arc::new(env))?;
         }
         Ok(tree.and_then(|tree| tree.current_chat))
     }
 
+    /// Without the candidates whose trees are gone, which only their comparisons show.
     pub fn chats(&self) -> Result<Vec<Chat>> {
-        Ok(self.store().chats()?)
+        let (mut chats, closed) = (self.store().chats()?, self.store().closed_candidates()?);
+        chats.retain(|chat| !closed.contains(&chat.id));
+        Ok(chats)
     }
 
     pub fn create_chat(&mut self, chat: NewChat) -> Result<Chat> {

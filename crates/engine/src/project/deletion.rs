@@ -5,7 +5,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use loompad_protocol::{ChatId, Code, DeletedChat, Problem, TreeId};
+use loompad_protocol::{ChatId, Code, DeletedChat, Problem, Remains, TreeId};
 use loompad_store::{Deletion, Stage};
 use tokio::runtime::Handle;
 
@@ -28,6 +28,7 @@ impl ProjectActor {
             )
             .hint("Stop it first with `loom interrupt` or `loom queue cancel`."));
         }
+        let candidates = self.candidates_to_delete_with(id)?;
         self.journal.flush()?;
         for (_, process) in self.processes.iter_mut().filter(|(seat, _)| seat.chat == id) {
             process.forgotten = true;
@@ -35,7 +36,16 @@ impl ProjectActor {
         }
         let mark = self.mark(&chat.tree);
         fs::write(&mark, "").map_err(|error| unwritable(&mark, error))?;
-        let Deletion { event, remains } = self.store().delete_chat(now(), id)?;
+        self.remove_worktree_of(&chat)?;
+        let mut theirs = Vec::new();
+        for candidate in candidates {
+            theirs.push(self.store().delete_chat(now(), candidate)?.remains);
+        }
+        let Deletion { event, mut remains } = self.store().delete_chat(now(), id)?;
+        for Remains { forks, sessions, .. } in theirs {
+            remains.forks.extend(forks);
+            remains.sessions.extend(sessions);
+        }
         self.journal.publish(event);
         self.purge(chat.tree.clone(), DeletedChat { chat, remains })
     }

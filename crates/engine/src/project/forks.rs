@@ -31,54 +31,71 @@ impl ProjectActor {
                 .hint("`loom log` shows each message's id."));
             }
         }
-        let (chat, created) =
-            self.chat_created(NewChat { tree: source.tree, folder: source.folder, title })?;
+        let (tree, folder) = (source.tree.clone(), source.folder.clone());
+        let (chat, created) = self.chat_created(NewChat { tree, folder, title })?;
 
         self.journal.flush()?;
-        let forked = Body::ChatForked { from, through: through.unwrap_or(self.store().head()?) };
-        let budget = source.budget.map(|tokens| Body::BudgetSet { tokens });
-        let opening =
-            [created, forked].into_iter().chain(budget).map(|body| NewEvent::in_chat(chat, body));
-        let next = source.agent.map(|agent| NewEvent::in_chat(chat, Body::Handoff).agent(&agent));
-        let last = Copier::new(self.store(), chat)?.run(opening.chain(next), from, through)?;
+        let mut transaction = self.store().begin(now(), Durability::PowerLoss)?;
+        transaction.append(NewEvent::in_chat(chat, created))?;
+        Copier::new(self.store(), &mut transaction, chat).fork(&source, through)?;
+        let last = transaction.append(NewEvent::in_chat(chat, Body::ChatSelected))?;
+        transaction.commit()?;
         self.journal.publish(last);
         self.chat(chat)
     }
 }
 
-struct Copier<'a> {
+/// Copies events into `chat`.
+pub(super) struct Copier<'a, 'store> {
     store: &'a Store,
-    transaction: Transaction<'a>,
+    transaction: &'a mut Transaction<'store>,
     chat: ChatId,
     /// The new id of each event that was copied.
     copies: HashMap<EventId, EventId>,
     messages: HashMap<RequestId, EventId>,
 }
 
-impl<'a> Copier<'a> {
-    fn new(store: &'a Store, chat: ChatId) -> loompad_store::Result<Self> {
-        let transaction = store.begin(now(), Durability::PowerLoss)?;
-        Ok(Self { store, transaction, chat, copies: HashMap::new(), messages: HashMap::new() })
+impl<'a, 'store> Copier<'a, 'store> {
+    pub fn new(store: &'a Store, transaction: &'a mut Transaction<'store>, chat: ChatId) -> Self {
+        Self { store, transaction, chat, copies: HashMap::new(), messages: HashMap::new() }
     }
 
-    /// Commits all of the copy or none, and returns its last event.
-    fn run(
-        mut self,
-        opening: impl Iterator<Item = NewEvent>,
-        from: ChatId,
-        through: Option<EventId>,
-    ) -> loompad_store::Result<Event> {
-        for event in opening {
+    /// All of `source` up to the message `through`, with its budget and its choice of agent.
+    pub fn fork(&mut self, source: &Chat, through: Option<EventId>) -> loompad_store::Result<()> {
+        let in_chat = |body| NewEvent::in_chat(self.chat, body);
+        let forked =
+            Body::ChatForked { from: source.id, through: through.unwrap_or(self.store.head()?) };
+        let budget = source.budget.map(|tokens| in_chat(Body::BudgetSet { tokens }));
+        let next = source.agent.as_ref().map(|agent| in_chat(Body::Handoff).agent(agent));
+        for event in [in_chat(forked)].into_iter().chain(budget).chain(next) {
             self.transaction.append(event)?;
         }
-        self.store.visit_events(from, EventId(0), |event| {
+        self.store.visit_events(source.id, EventId(0), |event| {
             self.take(event)?;
             let is_complete = through.is_some_and(|id| self.copies.contains_key(&id));
             Ok(if is_complete { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
-        })?;
-        let last = self.transaction.append(NewEvent::in_chat(self.chat, Body::ChatSelected))?;
-        self.transaction.commit()?;
-        Ok(last)
+        })
+    }
+
+    /// Only what was said in `from` after `since`, and none of the `known` messages.
+    pub fn copy_talk(
+        &mut self,
+        from: ChatId,
+        since: EventId,
+        known: impl Iterator<Item = EventId>,
+    ) -> loompad_store::Result<()> {
+        self.copies.extend(known.map(|id| (id, id)));
+        self.store.visit_events(from, since, |event| {
+            if let Body::Message { .. }
+            | Body::RequestQueued { .. }
+            | Body::RunStarted { .. }
+            | Body::Steered { .. }
+            | Body::AskSettled { .. } = event.body
+            {
+                self.take(event)?;
+            }
+            Ok(ControlFlow::Continue(()))
+        })
     }
 
     fn take(&mut self, mut event: Event) -> loompad_store::Result<()> {
@@ -137,6 +154,7 @@ impl<'a> Copier<'a> {
             | Body::ToolResult(_)
             | Body::FileEdit(_)
             | Body::TreeChanged(_)
+            | Body::Compared { .. }
             | Body::QuestionAsked(_)
             | Body::CommandsEnded { .. } => _ = self.copy(event)?,
             _ => {}
@@ -144,7 +162,7 @@ impl<'a> Copier<'a> {
         Ok(())
     }
 
-    fn copy_earlier(&mut self, id: EventId) -> loompad_store::Result<EventId> {
+    pub fn copy_earlier(&mut self, id: EventId) -> loompad_store::Result<EventId> {
         match self.copies.get(&id) {
             Some(&copy) => Ok(copy),
             None => self.store.event(id)?.map_or(Ok(id), |event| self.copy(event)),

@@ -9,6 +9,7 @@ mod attachments;
 mod bridges;
 mod changes;
 mod chats;
+mod compare;
 mod deletion;
 mod endings;
 mod exports;
@@ -36,6 +37,7 @@ mod subscription;
 mod switching;
 mod syncing;
 mod undo;
+mod worktrees;
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;

@@ -27,6 +27,13 @@ impl ProjectActor {
         (author, agent): (Author, &AgentId),
         proposal: Proposal,
     ) -> Result<Memory> {
+        if self.is_candidate(turn.chat)? {
+            return Err(Problem::new(
+                Code::Forbidden,
+                "this work is only a proposal, so it cannot change the project's memory",
+            )
+            .hint("Say it in your answer, which the project gets if the user picks it."));
+        }
         let mut files = self.files_of(turn.chat)?;
         let exists = |path: &str| files.has(path);
         let mut body = verify(self.store(), turn, candidates, author, proposal, exists)?;

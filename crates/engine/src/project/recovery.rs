@@ -23,6 +23,7 @@ pub(crate) fn has_open_requests(folder: &Path) -> bool {
 impl ProjectActor {
     /// It only records, so that a project opens on a full disk, and can be read.
     pub(super) fn recover(&mut self) -> Result<()> {
+        self.clear_plots()?;
         self.expire_asks(|ask| ask.blocking)?;
         for request in self.store().open_requests()? {
             match request.stage {

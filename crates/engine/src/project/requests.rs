@@ -132,7 +132,12 @@ impl ProjectActor {
         }
     }
 
-    fn user_event(&self, chat: ChatId, agent: &AgentId, prompt: Prompt) -> Result<NewEvent> {
+    pub(super) fn user_event(
+        &self,
+        chat: ChatId,
+        agent: &AgentId,
+        prompt: Prompt,
+    ) -> Result<NewEvent> {
         let Prompt { text, attachments, native, .. } = prompt;
         self.check_attachments(&attachments)?;
         if attachments.is_empty() || !text.is_empty() {
@@ -174,6 +179,7 @@ impl ProjectActor {
         usual: TurnOptions,
         dispatch: Dispatch,
     ) -> Result<Request> {
+        self.check_tree_stands(chat)?;
         let mut options = chosen(&dispatch, usual);
         if let Some(fallback) = dispatch.fallback {
             let config = self.config(&chat.tree)?;

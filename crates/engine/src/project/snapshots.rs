@@ -1,11 +1,11 @@
 //! A tree's snapshots are taken on a thread of its own, one job after another.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::{env, thread};
 
-use loompad_protocol::{Body, Cause, Code, Problem, TreeChange, TreeId, Untracked};
+use loompad_protocol::{Body, Cause, Code, Environment, Problem, TreeChange, TreeId, Untracked};
 use loompad_store::{NewEvent, Request};
 use loompad_workspace::{Snapshot, Snapshots};
 use tokio::sync::oneshot;
@@ -140,8 +140,7 @@ impl ProjectActor {
     fn snapshotter(&mut self, tree: &TreeId) -> Result<&mut Snapshotter> {
         let top = self.tree(tree)?.path;
         if self.snapshotters.get(tree).is_none_or(|known| known.top != top) {
-            let folder = self.folder.join(SNAPSHOTS).join(tree.as_str());
-            let mut snapshots = open_snapshots(folder, top.clone());
+            let mut snapshots = open_snapshots(folder_of(&self.folder, tree), top.clone());
             let (jobs, queue) = mpsc::channel();
             let snapshotter = Snapshotter { top, jobs, announced: None };
             let work = move || queue.into_iter().for_each(|job| job(&mut snapshots));
@@ -154,9 +153,17 @@ impl ProjectActor {
 
 /// With the daemon's own environment, so that what is ignored never depends on the terminal.
 pub(crate) fn open_snapshots(folder: PathBuf, top: PathBuf) -> Snapshots {
-    let env = env::vars_os()
-        .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-    Snapshots::new(folder, top, &env.collect())
+    Snapshots::new(folder, top, &daemon_environment())
+}
+
+pub(super) fn folder_of(project: &Path, tree: &TreeId) -> PathBuf {
+    project.join(SNAPSHOTS).join(tree.as_str())
+}
+
+pub(super) fn daemon_environment() -> Environment {
+    env::vars_os()
+        .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
+        .collect()
 }
 
 /// The tree now, and how it differs from `last`. If that has been pruned, nothing can be said.

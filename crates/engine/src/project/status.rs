@@ -39,7 +39,8 @@ impl ProjectActor {
         }
 
         let mut open = self.store().open_requests()?;
-        open.retain(|request| request.tree == query.tree);
+        let trees = self.tree_and_candidates(&query.tree)?;
+        open.retain(|request| trees.contains(&request.tree));
         for request in &open {
             match request.stage {
                 Stage::Running { run, started } => activity.running.push(Running {
@@ -67,7 +68,7 @@ impl ProjectActor {
             });
         }
         for ask in self.store().open_asks()? {
-            if self.chat(ask.chat)?.tree == query.tree {
+            if trees.contains(&self.chat(ask.chat)?.tree) {
                 activity.waiting.extend(self.store().event(ask.id)?);
             }
         }

@@ -3,6 +3,7 @@
 mod bridges;
 mod changes;
 mod chats;
+mod comparisons;
 mod daemon;
 mod helper;
 mod imports;
@@ -139,6 +140,15 @@ table! {
     bridges::list_bridges,
     bridges::add_bridge,
     bridges::remove_bridge,
+    comparisons::create_worktree,
+    comparisons::list_worktrees,
+    comparisons::compare,
+    comparisons::list_comparisons,
+    comparisons::show_comparison,
+    comparisons::candidate_diff,
+    comparisons::tell_candidates,
+    comparisons::pick,
+    comparisons::discard,
     changes::diff,
     changes::undo,
     changes::sync_memories,

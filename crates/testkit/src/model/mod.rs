@@ -9,7 +9,7 @@ mod server;
 mod tools;
 mod wire;
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
@@ -18,7 +18,7 @@ pub use reply::{Failure, Gate, Reply};
 pub use request::Request;
 use tokio::sync::oneshot;
 
-use crate::PATIENCE;
+use crate::{Agent, PATIENCE};
 
 /// The scripted model. It has a thread of its own, and stops when dropped.
 ///
@@ -49,6 +49,11 @@ impl Model {
     /// Adds replies to the end of the script.
     pub fn script(&self, replies: impl IntoIterator<Item = Reply>) {
         self.exchange.lock().script.extend(replies);
+    }
+
+    /// For agents that run at the same time. An agent's own script comes before the common one.
+    pub fn script_for(&self, agent: Agent, replies: impl IntoIterator<Item = Reply>) {
+        self.exchange.lock().own_scripts.entry(agent.name()).or_default().extend(replies);
     }
 
     /// Adds replies to the end of the helper's script.
@@ -100,6 +105,7 @@ struct Exchange {
 #[derive(Default)]
 struct Transcript {
     script: VecDeque<Reply>,
+    own_scripts: HashMap<&'static str, VecDeque<Reply>>,
     requests: Vec<Request>,
     helper_script: VecDeque<Reply>,
     side_requests: Vec<Request>,
@@ -115,7 +121,13 @@ impl Exchange {
         }
         transcript.requests.push(request.clone());
         self.arrival.notify_all();
-        next(&mut transcript.script)
+        let Transcript { script, own_scripts, .. } = &mut *transcript;
+        next(
+            own_scripts
+                .get_mut(request.agent.name())
+                .filter(|own| !own.is_empty())
+                .unwrap_or(script),
+        )
     }
 
     #[track_caller]

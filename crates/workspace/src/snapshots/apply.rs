@@ -154,7 +154,7 @@ impl<'a> Writer<'a> {
         for (slot, step) in done.iter().enumerate().rev() {
             let (step, slot) = (step.reversed(), slot.to_string());
             if self.stage(&step, &slot).is_err() || self.commit(&step, &slot).is_err() {
-                problem = problem.hint("Some files were undone. Undo again to finish the rest.");
+                problem = problem.hint("Some files were changed. Try again to finish the rest.");
             }
         }
         self.remove_if_empty(self.made_folders.iter().rev());
@@ -228,8 +228,8 @@ fn conflicted(paths: &[String]) -> Problem {
 }
 
 fn changed(path: &BStr) -> Problem {
-    let message = format!("{} changed while the undo was being prepared", path::show(path));
-    Problem::new(Code::Conflict, message).hint("Nothing was undone. Try again.")
+    let message = format!("{} changed just as Loom was about to write it", path::show(path));
+    Problem::new(Code::Conflict, message).hint("Nothing was changed. Try again.")
 }
 
 fn unwritable(path: &BStr, error: &io::Error) -> Problem {
@@ -237,5 +237,5 @@ fn unwritable(path: &BStr, error: &io::Error) -> Problem {
         return changed(path);
     }
     Problem::new(Code::Storage, format!("{} cannot be written: {error}", path::show(path)))
-        .hint("Nothing was undone. Put that right and try again.")
+        .hint("Nothing was changed. Put that right and try again.")
 }

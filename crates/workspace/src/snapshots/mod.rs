@@ -137,6 +137,12 @@ impl Snapshots {
         })
     }
 
+    /// Works out how to make the change from `before` to `after` on top of `now`, which is to undo
+    /// its reverse.
+    pub fn plan_change(&self, before: &str, after: &str, now: &str) -> Result<UndoPlan, Problem> {
+        self.plan_undo(after, before, now, &[])
+    }
+
     /// Carries out all of a plan or none of it. It gives `Code::Conflict` if the plan has
     /// conflicts, or if a file that it would write has changed since.
     pub fn apply(&mut self, plan: UndoPlan) -> Result<(), Problem> {

@@ -58,6 +58,9 @@ impl ProjectActor {
     }
 
     fn order_after(&mut self, request: &Request, run: RunId) -> Result<()> {
+        if self.is_candidate(request.chat)? {
+            return Ok(());
+        }
         let config = self.helper_config()?;
         if config.helper_agent().is_none() {
             return self.offer_helper(request, &config);

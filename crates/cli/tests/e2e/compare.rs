@@ -1,0 +1,332 @@
+//! `loom compare`.
+
+use std::path::PathBuf;
+
+use loompad_protocol::{
+    Body, Chat, Comparison, ComparisonSummary, Delivery, EventId, KeptTree, Picked, Progress, Role,
+};
+use loompad_testkit::{Agent, Gate, Loom, Reply, wait_until};
+use serde_json::json;
+
+use crate::memory::{proposal, texts};
+use crate::support::*;
+use crate::terminal::Terminal;
+
+/// For the shell of a scripted candidate: its agent's name, which its tree's starts with.
+const ME: &str = "$(basename $PWD | cut -d- -f1)";
+
+const A_AND_B: [&str; 5] = ["compare", "-a", "a", "-a", "b"];
+
+/// With a commit of `file`, and the scripted agents `a` and `b`.
+fn repository() -> Loom {
+    let loom = scripted(&["a", "b"]);
+    shell(&loom, "seq 9 > file; echo '*.log' > .gitignore; git add .; git commit -qm first");
+    loom
+}
+
+fn compare(loom: &Loom, arguments: &[&str]) -> Comparison {
+    loom.json(&[&A_AND_B, arguments].concat()).remove(0)
+}
+
+fn show(loom: &Loom) -> Comparison {
+    loom.json(&["compare", "show"]).remove(0)
+}
+
+fn trees<const N: usize>(comparison: &Comparison) -> [PathBuf; N] {
+    let paths = comparison.candidates.iter().map(|candidate| candidate.path.clone().unwrap());
+    paths.collect::<Vec<_>>().try_into().unwrap()
+}
+
+fn states(comparison: &Comparison) -> Vec<Progress> {
+    comparison.candidates.iter().map(|candidate| candidate.state).collect()
+}
+
+fn pick(loom: &Loom, arguments: &[&str]) -> Picked {
+    loom.json(&[&["compare", "pick"], arguments].concat()).remove(0)
+}
+
+#[track_caller]
+fn refused(loom: &Loom, arguments: &[&str], words: &str) {
+    let ran = loom.run(arguments);
+    assert_ne!(ran.code, Some(0), "{}", ran.out);
+    assert_has(&ran.err, words);
+}
+
+fn assert_no_trees_are_left(loom: &Loom) {
+    assert_eq!(shell(loom, "ls -A $LOOM_HOME/worktrees; ls $LOOM_HOME/projects/*/snapshots"), "main\n");
+    assert_eq!(shell(loom, "git worktree list | tail -n +2; git branch | tail -n +2"), "");
+}
+
+#[test]
+fn three_real_agents_start_from_one_snapshot_and_only_the_picked_work_is_shared() {
+    const AGENTS: [Agent; 3] = [Agent::Claude, Agent::Codex, Agent::OpenCode];
+    let loom = repository();
+    loom.install_script("attempt", "#!/bin/sh\necho \"found $(cat draft) $(tail -n 1 file)\"; echo $1 > choice\n");
+    loom.install_script("pytest", "#!/bin/sh\necho \"suite-$1 passed\"\n");
+    loom.model().script([Reply::shell("pytest main")]);
+    loom.ok(&["send", "-a", "claude", "--mode", "full", "Keep file names lowercase."]);
+    shell(&loom, "echo untracked > draft; echo staged >> file; git add file");
+    let main_tree = || shell(&loom, "cat file; ls -A; git status --short; git for-each-ref; git ls-files -s");
+    let (untouched, all_started) = (main_tree(), Gate::new());
+    for agent in AGENTS {
+        let memory = json!({ "text": format!("Every choice is {agent}."), "evidence": "found untracked staged" });
+        loom.model().script_for(agent, [Reply::shell(format!("attempt {agent} && pytest {agent}")).held_by(&all_started)]);
+        loom.model().script_for(agent, (agent == Agent::Codex).then(|| proposal(memory)));
+        loom.model().script_for(agent, [Reply::text(format!("The verdict of {agent}."))]);
+    }
+
+    let agents = ["-a", "claude", "-a", "codex", "-a", "opencode"];
+    loom.ok(&[&["compare", "--mode", "full", "--detach"], &agents[..], &["Make a choice."]].concat());
+    loom.model().wait_for_request(2 + AGENTS.len() - 1);
+    assert_eq!(loom.activity().running.len(), AGENTS.len());
+    all_started.release();
+    let comparison: Comparison = loom.json(&["compare", "show", "--follow"]).remove(0);
+
+    assert_eq!(main_tree(), untouched);
+    for (candidate, agent) in comparison.candidates.iter().zip(AGENTS) {
+        let told = loom.model().requests().into_iter().rfind(|it| it.agent == agent).unwrap().text();
+        for words in ["Keep file names lowercase.", "Make a choice.", "found untracked staged"] {
+            assert_has(&told, words);
+        }
+        assert_has(&told, "Work only in the working directory");
+        assert_count(&told, "Make a choice.", 1);
+        assert_count(&told, "The verdict of", 0);
+        assert_eq!(candidate.answer, format!("The verdict of {agent}."));
+        assert_eq!(candidate.snapshot, comparison.candidates[0].snapshot);
+        assert_has(&loom.ok(&["compare", "diff", agent.name()]), &format!("\n+{agent}\n"));
+    }
+    assert_eq!(texts(&loom), [""; 0]);
+    let unpicked = loom.ok(&["context"]);
+    assert_has(&unpicked, "Make a choice.");
+    assert_count(&unpicked, "The verdict of", 0);
+
+    loom.ok(&["compare", "pick", "codex"]);
+
+    assert_eq!(shell(&loom, "cat choice draft"), "codex\nuntracked\n");
+    loom.send(Agent::Claude, "Go on.");
+    let news = loom.model().last_request().newest_user_blocks().concat();
+    for words in ["Make a choice.", "The verdict of codex.", "choice (added, by codex)", "do not count for this tree"] {
+        assert_has(&news, words);
+    }
+    assert_has(&news, "These passed, but files have changed since:\n> $ pytest main");
+    for words in ["The verdict of claude", "The verdict of opencode", "suite-codex", "pytest codex"] {
+        assert_count(&seen(&loom), words, 0);
+    }
+}
+
+on_each_agent!(a_candidate_edits_its_own_tree_without_asking);
+
+fn a_candidate_edits_its_own_tree_without_asking(agent: Agent) {
+    let (loom, tree_is_known) = (repository(), Gate::new());
+    loom.model().script([Reply::shell("ls").held_by(&tree_is_known)]);
+    let started = loom.json(&["compare", "-a", agent.name(), "-a", "a", "--detach", "Write it."]);
+    let [tree, _] = trees(&started[0]);
+    loom.model().script([Reply::write_file(tree.join("new.txt"), "new\n")]);
+    tree_is_known.release();
+
+    while loom.run(&["compare", "show", "--follow"]).code == Some(3) {
+        // An agent that never asks is made to ask before a command.
+        assert_has(&loom.run(&["approve"]).err, "ls");
+    }
+
+    assert_eq!(loom.read("new.txt"), None);
+    let picked = pick(&loom, &[agent.name()]);
+    assert_eq!((loom.read("new.txt").as_deref(), picked.kept), (Some("new\n"), Vec::new()));
+    assert_no_trees_are_left(&loom);
+}
+
+#[test]
+fn a_pick_merges_with_later_work_reports_a_conflict_and_can_be_undone() {
+    let loom = repository();
+    compare(&loom, &[&format!("shell perl -pi -e s/1/{ME}/ file; touch new")]);
+    shell(&loom, "perl -pi -e s/1/mine/ file");
+
+    refused(&loom, &["compare", "pick", "a"], "the work of a conflicts with later changes to file");
+    assert_eq!(shell(&loom, "ls; head -n 1 file"), "file\nmine\n");
+
+    shell(&loom, "git checkout -q file; perl -pi -e s/9/mine/ file");
+    pick(&loom, &["a"]);
+    assert_eq!(shell(&loom, "ls; xargs < file"), "file\nnew\na 2 3 4 5 6 7 8 mine\n");
+    refused(&loom, &["compare", "pick", "a"], "already picked");
+    refused(&loom, &["compare", "pick", "b"], "conflicts");
+
+    loom.ok(&["undo"]);
+    assert_eq!(shell(&loom, "ls; xargs < file"), "file\n1 2 3 4 5 6 7 8 mine\n");
+    loom.ok(&["compare", "discard"]);
+    pick(&loom, &["b"]);
+    assert_eq!(shell(&loom, "xargs < file"), "b 2 3 4 5 6 7 8 mine\n");
+}
+
+#[test]
+fn a_correction_is_recorded_for_each_run_and_stale_work_is_not_taken_unasked() {
+    let loom = repository();
+    let comparison = compare(&loom, &["--detach", "shell until [ -e $HOME/go ]; do sleep 0.01; done"]);
+    let first = comparison.candidates[0].chat.to_string();
+    let stale = || show(&loom).candidates.iter().map(|it| it.missed.len()).collect::<Vec<_>>();
+    refused(&loom, &["compare", "pick", "a"], "a has not finished");
+
+    loom.send("a", "Use tabs.");
+    let correction = id_of(&loom, "Use tabs.");
+    loom.write(loom.home().join("go"), "");
+    assert_has(&loom.ok(&["compare", "show", "-f"]), &format!("stale: it was not sent your later #{correction}"));
+    refused(&loom, &["compare", "pick", "a"], "is stale");
+
+    loom.ok(&["send", "--chat", &first, "Use tabs."]);
+    assert_eq!(stale(), [0, 1]);
+    loom.ok(&["send", "--chat", &first, "And no globals."]);
+    assert_eq!(stale(), [0, 2]);
+    loom.ok(&["compare", "tell", "Add a test."]);
+    assert_eq!(stale(), [0, 2]);
+    loom.ok(&["pin", "Never push."]);
+    assert_eq!(stale(), [1, 3]);
+
+    pick(&loom, &["a", "--stale"]);
+    assert_eq!(messages(&loom.events(), Role::User)[1..], ["Use tabs.", "Add a test.", "And no globals."]);
+}
+
+#[test]
+fn no_clean_up_removes_a_tree_with_work_that_the_user_has_not_let_go_of() {
+    let loom = repository();
+    let comparison = compare(&loom, &["-a", "a", "-a", "b", &format!("shell echo {ME} > work")]);
+    let [picked, plain, edited, large] = trees(&comparison);
+    loom.write(edited.join("notes"), "mine");
+    loom.write(large.join("dump"), vec![0; 9 << 20]);
+    let paths = |kept: Vec<KeptTree>| kept.into_iter().map(|tree| tree.path).collect::<Vec<_>>();
+    refused(&loom, &["compare", "pick", "a"], "has a more than once");
+
+    let kept = pick(&loom, &[&comparison.candidates[0].chat.to_string()]).kept;
+    assert_eq!(paths(kept), [&plain, &edited, &large].map(PathBuf::clone));
+    assert!(!picked.exists() && plain.join("work").exists());
+    refused(&loom, &["chat", "delete", "1"], "loom compare discard");
+
+    refused(&loom, &["compare", "discard"], "it has changes that its agent did not make");
+    assert!(!plain.exists() && edited.join("notes").exists() && large.join("dump").exists());
+
+    loom.ok(&["compare", "discard", "--force"]);
+    assert_no_trees_are_left(&loom);
+    assert_has(&loom.ok(&["compare", "diff"]), "+mine");
+    assert_eq!(loom.json::<Chat>(&["chat", "list"]).len(), 1);
+
+    loom.ok(&["chat", "delete", "1"]);
+    assert_count(&loom.ok(&["log", "--all-chats", "--json"]), "> work", 0);
+}
+
+#[test]
+fn discarding_stops_the_candidates_and_their_commands_first() {
+    let loom = repository();
+    install_scribblers(&loom);
+    let comparison = compare(&loom, &["--detach", &format!("shell scribble $HOME/{ME}")]);
+    let locks = ["a", "b"].map(|name| loom.home().join(name).to_string_lossy().into_owned());
+    locks.iter().for_each(|lock| wait_for_file(&loom, lock));
+
+    loom.ok(&["compare", "discard"]);
+
+    assert!(locks.iter().all(|lock| !is_scribbling(&loom, lock)));
+    assert_eq!(states(&show(&loom)), [Progress::Interrupted; 2]);
+    assert_no_trees_are_left(&loom);
+    assert!(trees::<2>(&comparison).iter().all(|tree| !tree.exists()));
+}
+
+#[test]
+fn a_comparison_outlives_a_killed_daemon() {
+    let loom = repository();
+    let script = format!("shell echo {ME} >> runs; [ {ME} = a ] || [ -e $HOME/go ] || sleep 600");
+    let comparison = compare(&loom, &["--detach", &script]);
+    let [_, cut] = trees(&comparison);
+    wait_until("one has ended and one runs", || cut.join("runs").exists() && states(&show(&loom))[0] == Progress::Completed);
+
+    loom.kill_daemon();
+
+    let recovered: Comparison = loom.json(&["compare", "show", "--follow"]).remove(0);
+    assert_eq!(states(&recovered), [Progress::Completed, Progress::Interrupted]);
+    assert_eq!(recovered.candidates[1].files[0].path, "runs");
+    loom.write(loom.home().join("go"), "");
+    loom.ok(&["retry", "--chat", &recovered.candidates[1].chat.to_string()]);
+    pick(&loom, &["b"]);
+    assert_eq!(loom.read("runs").unwrap(), "b\nb\n");
+}
+
+#[test]
+fn trees_that_a_killed_daemon_was_making_are_removed() {
+    let loom = repository();
+    // The second checkout stays in the user's filter until the daemon is gone.
+    let filter = "#!/bin/sh\ncat; mkdir $HOME/first 2>&- || { touch $HOME/second; until [ -e $HOME/go ]; do sleep 0.01; done; }\n";
+    loom.install_script("slow", filter);
+    shell(&loom, "echo 'file filter=slow' > .git/info/attributes; git config filter.slow.smudge slow");
+    let starting = loom.cli(&[&A_AND_B[..], &["say hello"]].concat()).spawn().unwrap();
+    wait_until("the second checkout runs", || loom.home().join("second").exists());
+
+    loom.kill_daemon();
+    loom.write(loom.home().join("go"), "");
+    loom.finish(starting);
+    wait_until("git has finished", || !shell(&loom, "git worktree list").contains("locked"));
+
+    assert_eq!(loom.json::<ComparisonSummary>(&["compare", "list"]), []);
+    wait_until("they are gone", || shell(&loom, "ls $LOOM_HOME/projects/*/unclaimed-worktrees").is_empty());
+    assert_no_trees_are_left(&loom);
+}
+
+#[test]
+fn without_a_repository_or_a_commit_the_trees_are_plain_copies() {
+    for set_up in ["rm -rf .git", "true"] {
+        let loom = loom();
+        shell(&loom, &format!("{set_up}; mkdir sub; echo old > file; echo '*.log' > .gitignore; touch a.log"));
+        ["a", "b"].iter().for_each(|name| loom.add_scripted(name, &[]));
+        loom.ok(&["init"]);
+
+        let script = "shell ls -A .. > seen; echo new > ../file";
+        loom.run_in(loom.project().join("sub"), &[&A_AND_B[..], &[script]].concat()).ok();
+        assert_eq!(loom.read("file").unwrap(), "old\n");
+        pick(&loom, &["b"]);
+        loom.ok(&["compare", "discard"]);
+
+        assert_eq!(shell(&loom, "cat file; LC_ALL=C sort sub/seen; ls *.log"), "new\n.gitignore\nfile\nsub\na.log\n");
+        assert_eq!(shell(&loom, "ls -A $LOOM_HOME/worktrees"), "");
+    }
+}
+
+#[test]
+fn what_cannot_be_compared_is_refused_before_anything_is_made() {
+    let loom = repository();
+    loom.ok(&["agent", "add", "gone", "--kind", "acp", "--", "no-such-program"]);
+    refused(&loom, &["compare", "-a", "a", "Hello."], "from 2 to 6 agents");
+    refused(&loom, &["compare", "-a", "a", "-a", "nobody", "Hello."], "nobody");
+    refused(&loom, &["compare", "-a", "a", "-a", "gone", "Hello."], "no-such-program");
+    refused(&loom, &["compare", "pick", "a"], "this chat has no comparison");
+    refused(&loom, &["compare", "show", "--id", "1"], "there is no comparison 1");
+    occupy(&loom, "a", "wait");
+    refused(&loom, &[&A_AND_B[..], &["Hello."]].concat(), "a is at work in this tree");
+
+    assert_eq!(messages(&loom.events(), Role::User), ["wait"]);
+    assert!(!loom.loom_home().join("worktrees").exists());
+}
+
+#[test]
+fn a_script_is_told_of_approvals_and_settles_them_from_the_main_tree() {
+    let loom = repository();
+    let ran = loom.run(&[&A_AND_B[..], &["ask"]].concat());
+    assert_eq!(ran.code, Some(3), "{}", ran.err);
+
+    for ask in loom.activity().waiting {
+        assert_has(&ran.err, &format!("loom approve {}", ask.id));
+        loom.ok(&["approve", &ask.id.to_string()]);
+    }
+
+    assert_eq!(states(&loom.json(&["compare", "show", "-f"])[0]), [Progress::Completed; 2]);
+}
+
+#[test]
+fn a_terminal_has_the_answers_side_by_side_and_ctrl_c_stops_them_all() {
+    let loom = repository();
+    let mut terminal = Terminal::run(&loom, &[&A_AND_B[..], &["say so far \nwait"]].concat());
+    terminal.wait_for("a │ ● a");
+    terminal.wait_for("b │ ● b");
+    let mut accepted = loom.watch(EventId(0));
+    (0..2).for_each(|_| _ = accepted.until(|body| matches!(body, Body::Delivery { state } if *state == Delivery::Accepted)));
+
+    terminal.press("\x03");
+
+    let screen = terminal.wait_for("These are proposals.");
+    assert!(screen.lines().any(|line| line.matches("so far waiting").count() == 2), "{screen}");
+    assert_eq!((terminal.exit_code(), states(&show(&loom))), (1, vec![Progress::Interrupted; 2]));
+}

@@ -1,0 +1,207 @@
+//! Making the candidates, and sending them the user's words.
+
+use std::path::Path;
+
+use loompad_protocol::{
+    AgentId, Body, Chat, ChatId, Code, Contender, Dispatch, Environment, EventId, NewComparison,
+    Problem, RequestId, Roots, TreeChange, TurnOptions, limits,
+};
+use loompad_store::{Durability, NewEvent};
+use loompad_workspace::Snapshots;
+use tokio::sync::oneshot;
+
+use crate::project::forks::Copier;
+use crate::project::packets::Prompt;
+use crate::project::snapshots::{folder_of, look_for_outside_changes, open_snapshots};
+use crate::project::worktrees::Plot;
+use crate::project::{Later, ProjectActor};
+use crate::{Authority, Result, input, now, random_hex};
+
+/// A candidate that the log does not have yet.
+struct Entrant {
+    agent: AgentId,
+    options: TurnOptions,
+    plot: Plot,
+    /// The snapshot of its tree, once that is filled.
+    base: Option<String>,
+}
+
+impl ProjectActor {
+    /// Answers with the comparison's id. A request that comes while the trees are being made waits,
+    /// since its snapshot is the same thread's next job.
+    pub fn compare(
+        &mut self,
+        chat: ChatId,
+        new: NewComparison,
+        by: Authority,
+    ) -> Result<Later<EventId>> {
+        let NewComparison { id, text, attachments, contenders, mode, budget } = new;
+        input::check_dispatch(&Dispatch { id: id.clone(), budget, ..Dispatch::default() })?;
+        let key = id.unwrap_or_else(|| random_hex::<6>().into());
+        if let Some(earlier) = self.comparison_by(&key)? {
+            let (reply, answer) = oneshot::channel();
+            _ = reply.send(Ok(earlier));
+            return Ok(answer);
+        }
+        let mut origin = self.chat(chat)?;
+        origin.budget = budget.or(origin.budget);
+        self.check_may_compare(&origin, &contenders)?;
+        let prompt = Prompt { text, attachments, ..Prompt::default() };
+        let message = self.user_event(chat, &contenders[0].agent, prompt)?;
+
+        let (mut entrants, env) = (Vec::new(), self.environment(&origin.tree));
+        for Contender { agent, model } in contenders {
+            model.iter().try_for_each(|model| input::check_name("model's name", model))?;
+            let agent = self.choose_agent(&origin, Some(&agent))?;
+            let usual = self.usual_options(chat, &agent)?;
+            let (mode, model) = (mode.unwrap_or(usual.mode), model.or(usual.model));
+            by.check(mode, agent.mode)?;
+            // An agent that is not installed is refused here, before anything is spent on the others.
+            let top = self.tree(&origin.tree)?.path;
+            agent.launch(&top, top.clone(), &env, !mode.writes())?;
+            // Another agent's work must not pass for this one's.
+            let options = TurnOptions { mode, model, fallback: Some(Vec::new()), ..usual };
+            let plot = self.plot(&origin.tree, agent.name.as_str())?;
+            entrants.push(Entrant { agent: agent.name, options, plot, base: None });
+        }
+
+        let (project, source) = (self.folder.clone(), origin.clone());
+        let last = self.store().last_snapshot(chat)?;
+        let make_trees = move |snapshots: &mut Snapshots| {
+            let (common, outside) = look_for_outside_changes(snapshots, last)?;
+            for Entrant { plot, base, .. } in &mut entrants {
+                *base = Some(fill(plot, &project, &source, &common.id, &env)?);
+            }
+            Ok((outside, entrants))
+        };
+        self.answer_with_snapshots(
+            &origin.tree.clone(),
+            make_trees,
+            move |actor, (outside, entrants)| match actor.comparison_by(&key)? {
+                Some(earlier) => Ok(earlier),
+                None => actor.enter(&origin, &key, outside, message, &entrants),
+            },
+        )
+    }
+
+    /// Says `text` in the comparison's chat, and queues it for each candidate that has a tree.
+    pub fn tell_candidates(&mut self, id: EventId, text: String, by: Authority) -> Result<()> {
+        let contest = self.contest(id)?;
+        let agents: Vec<_> = contest.standing().map(|sibling| sibling.agent.clone()).collect();
+        let Some(first) = agents.first() else {
+            return Err(Problem::new(Code::Conflict, format!("comparison {id} has no trees left"))
+                .hint("Start another with `loom compare`."));
+        };
+        let message =
+            self.user_event(contest.origin.id, first, Prompt { text, ..Prompt::default() })?;
+        let compared =
+            NewEvent::in_chat(contest.origin.id, Body::Compared { comparison: id, agents });
+        let mut events = vec![message.clone(), compared];
+        for sibling in contest.standing() {
+            let (chat, options) = (sibling.worktree.chat, self.record(sibling)?.options);
+            by.check(options.mode, self.config(&contest.origin.tree)?.agent(&sibling.agent)?.mode)?;
+            let copy = EventId(self.journal.next_id()?.0 + events.len() as i64);
+            let queued =
+                Body::RequestQueued { request: random_hex::<6>().into(), message: copy, options };
+            events.push(NewEvent { chat: Some(chat), ..message.clone() });
+            events.push(NewEvent::in_chat(chat, queued).agent(&sibling.agent));
+        }
+        self.queue_is_stale = true;
+        self.journal.commit(events)
+    }
+
+    fn check_may_compare(&self, origin: &Chat, contenders: &[Contender]) -> Result<()> {
+        if !(2..=limits::CANDIDATES).contains(&contenders.len()) {
+            let message = format!("a comparison takes from 2 to {} agents", limits::CANDIDATES);
+            return Err(Problem::new(Code::Invalid, message).hint("Name each with `-a AGENT`."));
+        }
+        if let Some(id) = self.store().comparison_in(&origin.tree)? {
+            let message = format!("chat {} is itself a candidate of comparison {id}", origin.id);
+            return Err(
+                Problem::new(Code::Conflict, message).hint("Pick it first, or use another chat.")
+            );
+        }
+        self.check_nobody_writes(&origin.tree)?;
+        if self.store().open_requests()?.iter().any(|request| request.chat == origin.id) {
+            return Err(Problem::new(Code::Conflict, "the chat has a request running or queued")
+                .hint("Wait for it, or stop it with `loom interrupt` or `loom queue cancel`."));
+        }
+        Ok(())
+    }
+
+    /// The comparison that an earlier call with this id started.
+    fn comparison_by(&self, key: &RequestId) -> Result<Option<EventId>> {
+        let Some(first) = self.store().request(&request_id(key, 0))? else { return Ok(None) };
+        Ok(self.store().comparison_in(&first.tree)?)
+    }
+
+    /// Commits the message, and every candidate's chat and request, or nothing.
+    fn enter(
+        &mut self,
+        origin: &Chat,
+        key: &RequestId,
+        outside: Option<TreeChange>,
+        message: NewEvent,
+        entrants: &[Entrant],
+    ) -> Result<EventId> {
+        // It may have been deleted while the trees were made.
+        self.chat(origin.id)?;
+        self.journal.flush()?;
+        let mut transaction = self.store().begin(now(), Durability::PowerLoss)?;
+        if let Some(change) = outside {
+            transaction.append(NewEvent::in_chat(origin.id, Body::TreeChanged(change)))?;
+        }
+        let id = transaction.append(message)?.id;
+        for (place, Entrant { agent, options, plot, base }) in entrants.iter().enumerate() {
+            let chat = self.store().next_chat_id()?;
+            let (tree, folder) = (plot.tree.clone(), origin.folder.clone());
+            let created = Body::ChatCreated {
+                tree,
+                folder,
+                title: Some(format!("{agent} in comparison {id}")),
+            };
+            transaction.append(plot.located())?;
+            transaction.append(NewEvent::in_chat(chat, created))?;
+            let mut copier = Copier::new(self.store(), &mut transaction, chat);
+            copier.fork(origin, Some(id))?;
+            let message = copier.copy_earlier(id)?;
+
+            let (source, snapshot) = (origin.tree.clone(), base.clone());
+            let added =
+                Body::WorktreeAdded(Roots { source, branch: None, comparison: Some(id), snapshot });
+            let (request, options) = (request_id(key, place), options.clone());
+            for body in [added, Body::RequestQueued { request, message, options }] {
+                transaction.append(NewEvent::in_chat(chat, body).agent(agent))?;
+            }
+        }
+        let agents = entrants.iter().map(|entrant| entrant.agent.clone()).collect();
+        let last = transaction
+            .append(NewEvent::in_chat(origin.id, Body::Compared { comparison: id, agents }))?;
+        transaction.commit()?;
+        entrants.iter().for_each(|entrant| self.claim_plot(&entrant.plot, &origin.tree));
+        self.journal.publish(last);
+        self.queue_is_stale = true;
+        Ok(id)
+    }
+}
+
+fn request_id(key: &RequestId, place: usize) -> RequestId {
+    format!("{key}-{}", place + 1).into()
+}
+
+/// Makes the plot like the `common` snapshot of the chat's tree, and returns its own snapshot.
+fn fill(
+    plot: &mut Plot,
+    project: &Path,
+    source: &Chat,
+    common: &str,
+    env: &Environment,
+) -> Result<String> {
+    plot.check_out(env, None)?;
+    let mut snapshots = open_snapshots(folder_of(project, &plot.tree), plot.path.clone());
+    let checked_out = snapshots.take()?.id;
+    snapshots.import(&folder_of(project, &source.tree), common)?;
+    snapshots.apply(snapshots.plan_change(&checked_out, common, &checked_out)?)?;
+    plot.make_folder(&source.folder)?;
+    Ok(snapshots.take()?.id)
+}
