@@ -89,6 +89,7 @@ fn three_real_agents_start_from_one_snapshot_and_only_the_picked_work_is_shared(
             assert_has(&told, words);
         }
         assert_has(&told, "Work only in the working directory");
+        assert_eq!(told.contains("cannot change the project's memory"), agent == Agent::Codex);
         assert_count(&told, "Make a choice.", 1);
         assert_count(&told, "The verdict of", 0);
         assert_eq!(candidate.answer, format!("The verdict of {agent}."));
@@ -98,6 +99,7 @@ fn three_real_agents_start_from_one_snapshot_and_only_the_picked_work_is_shared(
     assert_eq!(texts(&loom), [""; 0]);
     let unpicked = loom.ok(&["context"]);
     assert_has(&unpicked, "Make a choice.");
+    assert_has(&unpicked, "None of their work is here");
     assert_count(&unpicked, "The verdict of", 0);
 
     loom.ok(&["compare", "pick", "codex"]);

@@ -127,11 +127,9 @@ fn apply_work(change: &Change) -> Result<()> {
             }
             return announce(change);
         }
-        Body::Compared { .. } | Body::WorktreeAdded(Roots { comparison: Some(_), .. }) => {
-            return announce(change);
-        }
+        Body::WorktreeAdded(Roots { comparison: Some(_), .. }) => return announce(change),
         Body::Plan { .. } => return replace(change, Strand::Plan, LATEST),
-        Body::QuestionAsked(_) | Body::CommandsEnded { .. } => {}
+        Body::QuestionAsked(_) | Body::CommandsEnded { .. } | Body::Compared { .. } => {}
         Body::RunEnded { outcome: Outcome::Completed, .. } => {
             return withdraw(change, Strand::Unfinished, LATEST);
         }
