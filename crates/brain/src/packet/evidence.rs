@@ -69,7 +69,7 @@ pub fn add(
             for found in found.by_ref() {
                 let is_added = match found.kind {
                     HitKind::User => gatherer.add_words(&found, query, room)?,
-                    _ => gatherer.add_work(found, round == 0, room)?,
+                    _ => gatherer.add_work(found, query, round == 0, room)?,
                 };
                 if is_added {
                     is_any_added = true;
@@ -152,6 +152,18 @@ fn sentence(Found { passage, focus, .. }: &Found, context: bool) -> Range<usize>
     start..if context { next_end(end) } else { end }
 }
 
+/// A tool's input is shown in any case. What is wanted is what came of it.
+fn focus_on_output(found: &mut Found, query: &Query) {
+    let Body::ToolResult(result) = &found.event.body else { return };
+    let start = (result.call.input.len() + 1).saturating_sub(found.offset);
+    if found.focus.start < start
+        && let Some(output) = found.passage.get(start..)
+    {
+        let first = query.matches(output).first().map_or(0..0, |found| found.range.clone());
+        found.focus = start + first.start..start + first.end;
+    }
+}
+
 struct Gatherer<'a, 'b, 'c> {
     store: &'a Store,
     recipient: &'a Recipient<'a>,
@@ -160,7 +172,14 @@ struct Gatherer<'a, 'b, 'c> {
 }
 
 impl Gatherer<'_, '_, '_> {
-    fn add_work(&mut self, found: Found, context: bool, room: &mut Room) -> Result<bool> {
+    fn add_work(
+        &mut self,
+        mut found: Found,
+        query: &Query,
+        context: bool,
+        room: &mut Room,
+    ) -> Result<bool> {
+        focus_on_output(&mut found, query);
         let range = sentence(&found, context);
         let span = Span::from(found.offset + range.start..found.offset + range.end);
         let excerpt = Excerpt { event: found.event.id, span };
