@@ -12,7 +12,7 @@ use super::room::Room;
 use super::said::{self, GAP, Layout, Shown};
 
 /// While words are being dropped, all else gets no more than one part in so many of the packet.
-const WORK_SHARE: usize = 6;
+const WORK_SHARE: usize = 5;
 
 /// One part in so many of a condensed packet's words goes to the newest, whatever they weigh.
 const NEWEST_SHARE: usize = 16;

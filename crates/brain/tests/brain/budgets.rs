@@ -120,6 +120,40 @@ fn condensing_keeps_what_lasts_in_its_order_and_its_own_words() {
 }
 
 #[test]
+fn a_condensed_idea_keeps_its_doubt_and_a_correction_follows_what_it_replaces() {
+    let mut chat = TestChat::new();
+    chat.condense_to(1_000);
+    chat.chatter(1);
+    let idea = chat.user("The footer is blank. We could move to Postgres. Nothing is decided.");
+    let rule = chat.user("Uploads are capped at 5 MB.");
+    chat.chatter(50);
+    let change = chat.user("I was wrong about uploads. It is 20 MB.");
+    chat.chatter(100);
+
+    let packet = chat.packet("");
+
+    assert_in_order(
+        &packet,
+        &[
+            &format!("\n[#{idea}…] We could move to Postgres. Nothing is decided.\n"),
+            &format!("[#{rule}] Uploads are capped at 5 MB.\n"),
+            &format!("[#{change}] I was wrong about uploads. It is 20 MB.\n"),
+        ],
+    );
+}
+
+#[test]
+fn a_request_that_names_an_old_command_brings_back_its_output() {
+    let mut chat = TestChat::new();
+    chat.condense_to(2_000);
+    chat.chatter(1);
+    chat.shell("pprof heap.out", &format!("decode 61%\n{}", "other 1%\n".repeat(200)), 0);
+    chat.chatter(150);
+
+    assert_in_order(&chat.packet("What did pprof say?"), &["$ pprof heap.out", "decode 61%"]);
+}
+
+#[test]
 fn a_paste_goes_whole_while_it_fits_and_a_log_shrinks_before_code() {
     let mut chat = TestChat::new();
     let code: String = (0..200).map(|n| format!("let value_{n} = compute({n});\n")).collect();

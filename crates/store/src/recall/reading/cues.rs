@@ -52,6 +52,10 @@ impl Cues {
         cues
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = Cue> {
+        LEXICON.iter().map(|&(cue, _)| cue).filter(|&cue| self.has(cue))
+    }
+
     pub fn has(&self, cue: Cue) -> bool {
         self.set >> cue as u8 & 1 == 1
     }

@@ -6,7 +6,9 @@
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cue {
-    /// It holds from now on.
+    /// It lays down a rule in so many words.
+    Rule,
+    /// It may hold from now on.
     Lasting,
     Prohibition,
     Obligation,
@@ -19,13 +21,7 @@ pub enum Cue {
     Ours,
     /// It says what to do whenever something happens.
     Habit,
-    /// Its verb tells how things are arranged, and not what happened.
-    Arrangement,
-    /// Someone with a say wants it so.
-    Authority,
     Limit,
-    Contrast,
-    Reason,
 
     /// It takes back what was said.
     Retraction,
@@ -46,11 +42,7 @@ pub enum Cue {
     Once,
     /// It is tied to a moment.
     Moment,
-    /// It points at what is on the screen.
-    Pointer,
     Fault,
-    /// It tells what happened.
-    Story,
     /// It guesses at a cause.
     Diagnosis,
     /// A request in the form of a question.
@@ -68,44 +60,48 @@ pub enum Cue {
 
 pub const LEXICON: &[(Cue, &str)] = &[
     (
-        Cue::Lasting,
-        "always, never, ever, from now on, from here on, from here out, from this point, \
-         going forward, ^in the future, in the future please, forever, for ever, \
-         once and for all, all the time, in all cases, consistently, by convention, from today, \
-         until further notice, from now, moving forward, in future, for future, henceforth, \
-         by default, as a rule, in general, generally, at all times, no matter, regardless, \
-         every time, each time, any time, anytime, whenever, rule, rules, policy, convention, \
-         conventions, guideline, guidelines, house style, standard, principle, habit, \
-         permanently, for good, without exception, no exceptions, next time, siempre, nunca, \
-         jamás, a partir de ahora, de ahora en adelante, cada vez que, sempre, \
+        Cue::Rule,
+        "^always, ^never, dont ever, do not ever, should always, should never, must always, \
+         must never, must not, you always, to always, to never, from now on, from here on, \
+         from here out, from this point, going forward, moving forward, ^in the future, \
+         in future, for future, henceforth, until further notice, as a rule, at all times, \
+         no exceptions, under no, every time you, each time you, whenever you, any time you, \
+         i prefer, ^prefer, ^stop using, ^stop adding, ^stop doing, keep in mind, bear in mind, \
+         ^remember that, siempre, nunca, jamás, a partir de ahora, de ahora en adelante, sempre, \
          a partir de agora, toujours, jamais, désormais, à partir de maintenant, immer, nie, \
          niemals, ab jetzt, ab sofort, grundsätzlich, stets, künftig, всегда, никогда, отныне, \
-         впредь, 一律, 总是, 永远, 始终, 以后, 今后, 从现在, 每次, 统一, 默认, 常に, 必ず, 今後, \
-         いつも",
+         впредь, 一律, 永远, 始终, 以后, 今后, 从现在, 统一, 必须, 常に, 必ず, 今後",
+    ),
+    (
+        Cue::Lasting,
+        "always, never, ever, forever, in all cases, consistently, from today, from now, \
+         by default, in general, generally, no matter, regardless, every time, each time, \
+         any time, anytime, whenever, rule, rules, policy, convention, conventions, guideline, \
+         guidelines, style, standard, principle, habit, permanently, for good, next time, \
+         cada vez que, 总是, 每次, 默认, いつも",
     ),
     (
         Cue::Prohibition,
         "^dont, ^do not, ^avoid, ^no more, ^stop using, ^stop adding, ^stop doing, ^quit, \
-         is banned, are banned, is off limits, not be, never be, ^no need to, ^lay off, \
-         ^cut out, ^enough with, read only, i wont have, i will not, we cant use, we cannot, \
-         do not want, dont ever, not ok, not okay, not acceptable, unacceptable, ^stay away, \
-         ^stay out, ^steer clear, ^hands off, ^refrain, ^lets not, ^try not, must not, mustnt, \
-         may not, shall not, not allowed, not permitted, forbidden, banned, off limits, a no go, \
-         we dont, we do not, i dont want, i do not want, you dont, you cant, you shouldnt, \
-         you should not, not to be, under no, alone$, untouched, ^no uses, ^no toques, evita, \
-         prohibido, ^não, evite, ^ne, évite, interdit, ^kein, ^keine, ^keinen, vermeide, \
-         verboten, darf nicht, dürfen nicht, нельзя, ^не, избегай, 不要, 禁止, 不能, 不许, 不准, \
-         别用, 避免, ないで",
+         is banned, are banned, is off limits, not be, never be, ^no need to, ^lay off, ^cut out, \
+         ^enough with, read only, i wont have, i will not, we cant use, we cannot, do not want, \
+         dont ever, not ok, not okay, not acceptable, unacceptable, ^stay away, ^stay out, \
+         ^steer clear, ^hands off, ^refrain, ^lets not, ^try not, must not, mustnt, may not, \
+         shall not, not allowed, not permitted, forbidden, banned, off limits, a no go, we dont, \
+         we do not, i dont want, i do not want, you dont, you cant, you shouldnt, you should not, \
+         not to be, under no, alone$, untouched, ^no uses, ^no toques, evita, prohibido, ^não, \
+         evite, ^ne, évite, interdit, ^kein, ^keine, ^keinen, vermeide, verboten, darf nicht, \
+         dürfen nicht, нельзя, ^не, избегай, 不要, 禁止, 不能, 不许, 不准, 别用, 避免, ないで",
     ),
     (
         Cue::Obligation,
         "must, should, shouldnt, shall, ought, has to, have to, needs to, may only, can only, \
          allowed to, ^only the, ^only a, you need to, you are to, supposed to, wants a, gotta, \
-         need to be, needs a, got to be, make sure, be sure, ensure, required, requires, \
-         require, mandatory, expected to, is to be, are to be, want you to, like you to, \
-         need you to, only, debe, deben, hay que, tiene que, tienen que, solo, deve, devem, \
-         doit, doivent, il faut, muss, müssen, soll, sollen, nur, должен, должны, только, 必须, \
-         一定, 务必, 应该, 都要, 只用, 只能, べき",
+         need to be, needs a, got to be, make sure, be sure, ensure, required, requires, require, \
+         mandatory, expected to, is to be, are to be, want you to, like you to, need you to, \
+         only, debe, deben, hay que, tiene que, tienen que, solo, deve, devem, doit, doivent, \
+         il faut, muss, müssen, soll, sollen, nur, должен, должны, только, 必须, 一定, 务必, \
+         应该, 都要, 只用, 只能, べき",
     ),
     (
         Cue::Taste,
@@ -114,13 +110,13 @@ pub const LEXICON: &[(Cue, &str)] = &[
          confuse me, confuses me, im used to, im new to, im not a, i work, my preference, \
          i appreciate, i enjoy, id like all, bad practice, best practice, good practice, \
          better than, a waste, is noise, are noise, ugly, id sooner, i like, we like, i love, \
-         i dont like, i do not like, dislike, i hate, hates, i loathe, cant stand, a fan, \
-         no fan, not keen, annoy, annoys, irritate, irritates, bug me, bugs me, bother me, \
-         bothers me, drive me, drives me, make me, makes me, pet peeve, allergic, i care, \
-         i dont care, i value, i expect, i trust, i dont trust, i find, i tend, i usually, \
-         i normally, myself, my style, my taste, to me$, for me$, is fine, are fine, is enough, \
-         is plenty, beats, prefiero, me gusta, me gustan, odio, prefiro, je préfère, lieber, \
-         bevorzuge, ich mag, предпочитаю, 喜欢, 习惯, 偏好, 讨厌, 好き",
+         i dont like, i do not like, dislike, i hate, hates, i loathe, cant stand, a fan, no fan, \
+         not keen, annoy, annoys, irritate, irritates, bug me, bugs me, bother me, bothers me, \
+         drive me, drives me, make me, makes me, pet peeve, allergic, i care, i dont care, \
+         i value, i expect, i trust, i dont trust, i find, i tend, i usually, i normally, myself, \
+         my style, my taste, to me$, for me$, is fine, are fine, is enough, is plenty, beats, \
+         prefiero, me gusta, me gustan, odio, prefiro, je préfère, lieber, bevorzuge, ich mag, \
+         предпочитаю, 喜欢, 习惯, 偏好, 讨厌, 好き",
     ),
     (
         Cue::Emphasis,
@@ -135,64 +131,34 @@ pub const LEXICON: &[(Cue, &str)] = &[
         "all, every, each, any, anything, everything, everywhere, anywhere, anyone, anybody, \
          everyone, everybody, ^nobody, ^no one, ^nothing, whoever, wherever, whatever, \
          throughout, across, per, todo, todos, todas, cada, cualquier, tous, toutes, chaque, \
-         alle, alles, jede, jeder, jedes, überall, все, каждый, 所有, 都, 每, 任何, 全部, \
-         すべて",
+         alle, alles, jede, jeder, jedes, überall, все, каждый, 所有, 都, 每, 任何, 全部, すべて",
     ),
     (
         Cue::Ours,
         "we, our, ours, us, ^were, weve, team, company, for this project, for this repo, \
-         for this app, for this codebase, for this product, around here, this repo, \
-         this project, this codebase, this app, this shop, the repo, the project, the codebase, \
-         nuestro, nuestra, usamos, nosso, nous, notre, wir, unser, unsere, bei uns, мы, у нас, \
-         我们",
+         for this app, for this codebase, for this product, around here, this repo, this project, \
+         this codebase, this app, this shop, the repo, the project, the codebase, nuestro, \
+         nuestra, usamos, nosso, nous, notre, wir, unser, unsere, bei uns, мы, у нас, 我们",
     ),
     (
         Cue::Habit,
         "when you, if you, before you, after you, once you, as you go, when youre, if youre, \
-         when i say, if i say, when i ask, if i ask, whenever you, every time you, \
-         each time you, you must, you should, you have to, you may, you can always, feel free, \
-         your replies, your answers, your responses, your messages, your commits, i mean, \
-         leave to me, is my job, is mine, i handle, when writing, when adding, when making, \
-         when committing, when merging, when naming, when in doubt, if in doubt, when unsure, \
-         if unsure, if something, when something, when a, if a, before any, before a, ask me, \
-         ask first, ask before, check with me, tell me before, tell me when, tell me if, \
-         without asking, where possible, when possible, usually, normally, antes de, avant de, \
-         bevor, wenn du, 之前先",
-    ),
-    (
-        Cue::Arrangement,
-        "stay, stays, remain, remains, belong, belongs, live in, lives in, belong to, \
-         is reserved, is generated, are generated, is handled by, is managed by, is owned, \
-         are owned, we deploy, we support, we target, we run, we keep, we have, we ship, carry, \
-         sit in, sit next, sits in, comes with, come with, ^write, ^name, ^call it, ^call them, \
-         ^leave, live under, lives under, live next, lives next, go in, goes in, go into, \
-         goes into, go under, goes under, go through, goes through, go to, goes to, come from, \
-         comes from, come first, comes first, own, owns, means, mean, counts as, count as, \
-         is called, are called, we call, we say, we use, use, uses, follow, follows, start with, \
-         starts with, starts on, end with, ends with, end in, ends in, run on, runs on, is for, \
-         are for, is in, are in, are stored, is stored, are kept, are named, are written, get a, \
-         gets a, get their, gets its, ^keep, ^stick to, ^stick with, ^treat, ^assume, same as, \
-         source of truth, van en, se usan, se escriben, bleiben, bleibt, werden, gehören, van, \
-         va en, llevan, lleva, sind, stehen",
+         when i say, if i say, when i ask, if i ask, whenever you, every time you, each time you, \
+         you must, you should, you have to, you may, you can always, feel free, your replies, \
+         your answers, your responses, your messages, your commits, i mean, leave to me, \
+         is my job, is mine, i handle, when writing, when adding, when making, when committing, \
+         when merging, when naming, when in doubt, if in doubt, when unsure, if unsure, \
+         if something, when something, when a, if a, before any, before a, ask me, ask first, \
+         ask before, check with me, tell me before, tell me when, tell me if, without asking, \
+         where possible, when possible, usually, normally, antes de, avant de, bevor, wenn du, \
+         之前先",
     ),
     (
         Cue::Limit,
-        "at most, at least, no more than, no longer than, up to, max, maximum, minimum, \
-         stuck on, stuck with, locked to, pinned to, limited to, restricted to, limit, cap, \
-         capped, ceiling, floor, budget, deadline, tops$, or less, or fewer, or more, or newer, \
-         or later, como máximo, höchstens, mindestens, 最多, 至少, 不超过",
-    ),
-    (
-        Cue::Contrast,
-        "^not, ^no, and not, but not, rather than, unless, except, without, over, sino, \
-         en vez de, en lugar de, au lieu de, statt, sondern, вместо, 而不是",
-    ),
-    (
-        Cue::Reason,
-        "because, ^since, ^cause, so that, otherwise, thats why, would, wouldnt, ^so i, ^so we, \
-         ^so you, ^so it, ^so the, ^so please, itd, thatd, too much, too many, too expensive, \
-         too slow, too risky, too heavy, cant afford, costs, porque, parce que, weil, sonst, \
-         потому что, 因为, 否则",
+        "at most, at least, no more than, no longer than, up to, max, maximum, minimum, stuck on, \
+         stuck with, locked to, pinned to, limited to, restricted to, limit, cap, capped, \
+         ceiling, floor, budget, deadline, tops$, or less, or fewer, or more, or newer, or later, \
+         como máximo, höchstens, mindestens, 最多, 至少, 不超过",
     ),
     (
         Cue::Retraction,
@@ -216,10 +182,10 @@ pub const LEXICON: &[(Cue, &str)] = &[
     (
         Cue::Change,
         "no longer, anymore, any more, as of, is now, are now, now$, becomes, instead, swap to, \
-         has changed, have changed, revised, supersede, these days, nowadays, used to, \
-         from here, become, replaces, replace that, switch to, switched to, switching to, \
-         moved to, moving to, changed to, back to, make that, make it, new plan, goes up to, \
-         goes down to, ya no, ahora es, nicht mehr, больше не, 改成, 改用, 改为, 不再, 换成",
+         has changed, have changed, revised, supersede, these days, nowadays, used to, from here, \
+         become, replaces, replace that, switch to, switched to, switching to, moved to, \
+         moving to, changed to, back to, make that, make it, new plan, goes up to, goes down to, \
+         ya no, ahora es, nicht mehr, больше не, 改成, 改用, 改为, 不再, 换成",
     ),
     (
         Cue::Choice,
@@ -242,11 +208,11 @@ pub const LEXICON: &[(Cue, &str)] = &[
     ),
     (
         Cue::Hedge,
-        "maybe, might, perhaps, possibly, potentially, probably, likely, we could, we may, \
-         i may, could be nice, could be worth, could be good, could work, would be nice, \
-         be nice, be cool, nice to have, ^what if, i wonder, wonder, wonders, wondering, \
-         not sure, unsure, quizá, quizás, tal vez, a lo mejor, talvez, peut être, vielleicht, \
-         eventuell, может быть, возможно, 也许, 可能, 或许, かも",
+        "maybe, might, perhaps, possibly, potentially, probably, likely, we could, we may, i may, \
+         could be nice, could be worth, could be good, could work, would be nice, be nice, \
+         be cool, nice to have, ^what if, i wonder, wonder, wonders, wondering, not sure, unsure, \
+         quizá, quizás, tal vez, a lo mejor, talvez, peut être, vielleicht, eventuell, \
+         может быть, возможно, 也许, 可能, 或许, かも",
     ),
     (
         Cue::Undecided,
@@ -262,9 +228,9 @@ pub const LEXICON: &[(Cue, &str)] = &[
          lean toward, tempted, toying, mulling, considering, thinking about, thinking of, \
          thinking out loud, thinking aloud, brainstorming, spitballing, idea, a thought, \
          an option, possibility, open to, torn, half a mind, in two minds, dont hold me, \
-         dont act on, dont build, well see, depends on, depending on, no lo sé, \
-         no está decidido, pas décidé, noch offen, nicht entschieden, nicht sicher, не решил, \
-         还没定, 没决定, 没想好, 考虑, 再说, 未定, mal sehen, ya veremos, on verra",
+         dont act on, dont build, well see, depends on, depending on, no lo sé, no está decidido, \
+         pas décidé, noch offen, nicht entschieden, nicht sicher, не решил, 还没定, 没决定, \
+         没想好, 考虑, 再说, 未定, mal sehen, ya veremos, on verra",
     ),
     (
         Cue::Deferral,
@@ -277,9 +243,9 @@ pub const LEXICON: &[(Cue, &str)] = &[
         Cue::Once,
         "for now, right now, this time, this once, this one, for today, for a sec, for a second, \
          for this$, for this task, for this test, for a minute, for a moment, for the moment, \
-         yet, temporarily, temporary, throwaway, quick, quickly, one off, this step, \
-         this change, this fix, this run, this commit, por ahora, todavía, pour le moment, \
-         erstmal, vorerst, пока, 暂时, 这次, 一下, 先别",
+         yet, temporarily, temporary, throwaway, quick, quickly, one off, this step, this change, \
+         this fix, this run, this commit, por ahora, todavía, pour le moment, erstmal, vorerst, \
+         пока, 暂时, 这次, 一下, 先别",
     ),
     (
         Cue::Moment,
@@ -290,29 +256,16 @@ pub const LEXICON: &[(Cue, &str)] = &[
          опять, 现在, 刚才, 刚刚, 今天, 又, 再",
     ),
     (
-        Cue::Pointer,
-        "this, these, those, ^that, ^thats, that$, that one, ^it, ^its, it$, there$, ^there, \
-         ^theres, ^here, ^heres, above, below, the other, the last, the same, my, esto, este, \
-         esta, eso, ça, das hier, diese, это, 这个, 这里, 那个",
-    ),
-    (
         Cue::Fault,
-        "error, fail, fails, failed, failing, broken, broke, crash, it says, comes out, \
-         come out, comes back, displays, renders, overflows, overlaps, flickers, jumps, noticed, \
-         off by, the wrong, not showing, not loading, returning, glitch, issue, problem, \
-         warning, exception, timeout, times out, crashes, crashed, crashing, bug, hangs, hung, \
-         stuck, freezes, throws, blank, empty, missing, wrong, weird, weirdly, odd, strange, \
-         slow, twice, doesnt, isnt, arent, wont, i cant, not working, shows, showing, looks, \
-         seems, appears, disappears, keeps, somehow, sometimes, randomly, undefined, null, \
-         falla, no funciona, erreur, fehler, kaputt, ошибка, не работает, 报错, 不对, 失败, \
-         问题, 好像, raro, leer, mal, komisch",
-    ),
-    (
-        Cue::Story,
-        "was, were, wasnt, had, did, didnt, got, went, came, saw, ran, made, took, gave, left, \
-         sent, found, forgot, lost, fell, been, ive, im, ill, i have, i am, when i, after i, \
-         if i, every time i, each time i, whenever i, it never, it always, it only, i never, \
-         i only, should have, shouldve",
+        "error, fail, fails, failed, failing, broken, broke, crash, it says, comes out, come out, \
+         comes back, displays, renders, overflows, overlaps, flickers, jumps, noticed, off by, \
+         the wrong, not showing, not loading, returning, glitch, issue, problem, warning, \
+         exception, timeout, times out, crashes, crashed, crashing, bug, hangs, hung, stuck, \
+         freezes, throws, blank, empty, missing, wrong, weird, weirdly, odd, strange, slow, \
+         twice, doesnt, isnt, arent, wont, i cant, not working, shows, showing, looks, seems, \
+         appears, disappears, keeps, somehow, sometimes, randomly, undefined, null, falla, \
+         no funciona, erreur, fehler, kaputt, ошибка, не работает, 报错, 不对, 失败, 问题, 好像, \
+         raro, leer, mal, komisch",
     ),
     (
         Cue::Diagnosis,
@@ -337,9 +290,9 @@ pub const LEXICON: &[(Cue, &str)] = &[
         "^no$, no$, ^nope, ^nah, ^not that, ^not now, no thanks, no thank you, id rather not, \
          would rather not, prefer not, ^no i, ^no we, ^no that, ^no thats, ^no dont, ^no it, \
          ^not if, ^not for, ^not with, ^not until, ^never$, no way, absolutely not, \
-         definitely not, certainly not, please dont, ^dont$, rather not, better not, ^lets not, \
-         bad idea, ^pass$, hard pass, hard no, ^leave it, ^non$, ^nein, ^não$, ^нет, ^不行, \
-         ^不用, ^不要, ^算了, ^いいえ",
+         definitely not, certainly not, please dont, please not$, ^negative$, ^dont$, rather not, \
+         better not, ^lets not, bad idea, ^pass$, hard pass, hard no, ^leave it, ^non$, ^nein, \
+         ^não$, ^нет, ^不行, ^不用, ^不要, ^算了, ^いいえ",
     ),
     (
         Cue::Idiom,
@@ -348,13 +301,6 @@ pub const LEXICON: &[(Cue, &str)] = &[
          whenever it, whenever the, all of a sudden, for some reason, all the, i like it, \
          i like this, i like that, i like where, i like how, i love it, as always, thank you, \
          immer noch",
-    ),
-    (
-        Cue::Authority,
-        "insists, insist, demands, mandates, legal, legally, by law, compliance, regulation, \
-         regulations, contract, contractually, auditor, auditors, boss, management, the client, \
-         the customer, stakeholders, according to, says we, said we, told us, confirmed, \
-         heard back, came back to, talked to, spoke to, spoke with, checked with",
     ),
     (
         Cue::Unresolved,
@@ -374,8 +320,8 @@ pub const LEXICON: &[(Cue, &str)] = &[
     (
         Cue::Routine,
         "to commit, i commit, to push, i push, to run, i run, to continue, i continue, \
-         to proceed, i proceed, go on, keep going, to look, i look, take a look, to test, \
-         i test, also test, tidy, clean up, document, explain, next$, anything else, \
-         any questions, let me know if, let me know how",
+         to proceed, i proceed, go on, keep going, to look, i look, take a look, to test, i test, \
+         also test, tidy, clean up, document, explain, next$, anything else, any questions, \
+         let me know if, let me know how",
     ),
 ];

@@ -5,8 +5,8 @@
 
 mod cues;
 mod digest;
-mod grammar;
 mod lexicon;
+mod model;
 mod options;
 mod pastes;
 mod replies;
@@ -21,6 +21,7 @@ use loompad_protocol::EntryKind;
 pub use self::digest::digest;
 use self::pastes::Origin;
 pub(super) use self::replies::picks_up;
+use self::sentences::is_heading;
 pub(super) use self::weigh::Verdict;
 pub use self::words::subject_words;
 pub use self::words::subjects;
@@ -45,10 +46,10 @@ pub(super) fn read(text: &str, reply: &str) -> Vec<Part> {
         match origin {
             Origin::Pasted(kind) => add(block, Verdict::of(kind)),
             Origin::Typed | Origin::Unsure => {
-                let mut announcement = None;
+                let mut lead = None;
                 for range in sentences::split(text, block) {
-                    let verdict = weigh::weigh(&text[range.clone()]);
-                    let verdict = announced(&text[range.clone()], verdict, &mut announcement);
+                    let sentence = &text[range.clone()];
+                    let verdict = follow(sentence, weigh::weigh(sentence), &mut lead);
                     add(range, if origin == Origin::Typed { verdict } else { verdict.doubted() });
                 }
             }
@@ -62,18 +63,33 @@ pub(super) fn read(text: &str, reply: &str) -> Vec<Part> {
     parts
 }
 
-/// Some sentences announce others, which then do the same whatever their own wording: "House
-/// rules:" its whole list, and "I was wrong about the limit." the next sentence.
-fn announced(sentence: &str, verdict: Verdict, announcement: &mut Option<Verdict>) -> Verdict {
-    let inherited = announcement.filter(|announcement| announcement.weight > verdict.weight);
-    let is_heading = sentence.trim_end().ends_with([':', '：']);
-    let goes_on = sentence.ends_with('\n') && !sentence.ends_with("\n\n");
-    if is_heading || verdict.kind == EntryKind::Correction {
-        *announcement = Some(verdict).filter(|verdict| verdict.kind != EntryKind::Remark);
-    } else if !goes_on {
-        *announcement = None;
-    }
-    inherited.unwrap_or(verdict)
+/// A sentence that others belong to, whatever their own wording.
+#[derive(Clone, Copy)]
+enum Lead {
+    /// "House rules:" leads its whole list.
+    Heading(Verdict),
+    /// "I was wrong about the limit.", "Mongo is out." and "We may move." lead the next sentence,
+    /// which probably has the new limit, the reason or a further doubt.
+    Opening(Verdict),
+}
+
+/// Returns the verdict on `sentence` under `lead`, and sets the lead of the next one.
+fn follow(sentence: &str, own: Verdict, lead: &mut Option<Lead>) -> Verdict {
+    let inherited = lead.map(|lead| match lead {
+        Lead::Heading(verdict) => verdict,
+        Lead::Opening(verdict) => Verdict { weight: verdict.weight - 15, ..verdict },
+    });
+    let space = &sentence[sentence.trim_end().len()..];
+    *lead = match (own.kind, *lead, space.matches('\n').count()) {
+        (EntryKind::Remark, ..) if is_heading(sentence) => None,
+        _ if is_heading(sentence) => Some(Lead::Heading(own)),
+        (_, Some(Lead::Heading(_)), 1) => *lead,
+        (EntryKind::Correction | EntryKind::Rejection | EntryKind::Tentative, _, 0) => {
+            Some(Lead::Opening(own))
+        }
+        _ => None,
+    };
+    inherited.filter(|it| it.weight > own.weight.max(Verdict::NOTABLE)).unwrap_or(own)
 }
 
 /// People put their own words before and after what they quote, so the ends keep their weight.

@@ -89,12 +89,15 @@ impl<'a> Options<'a> {
         if word.is_among("top bottom") && precedes("one") {
             return Some(if word.text == "top" { 0 } else { self.items.len() - 1 });
         }
-        let stands_alone = word.closes || precedes(AFTER_A_CHOICE);
+        let stands_alone =
+            word.closes || precedes(AFTER_A_CHOICE) || (word.opens && words.len() <= 3);
         if let Some(place) = self.ordinal(word) {
             let is_counted = precedes("one") || precedes(OPTION_NOUNS) || follows("第 案");
+            // "In the middle" is mostly a place or a time.
+            let is_idiom = word.text == "middle" && !is_terse;
             let is_noun =
                 follows("the la el le die das den") || is_terse || (word.opens && !word.closes);
-            return (is_counted || (is_noun && stands_alone)).then_some(place);
+            return (is_counted || (is_noun && stands_alone && !is_idiom)).then_some(place);
         }
         let place = NUMBERS.iter().position(|names| word.is_among(names))?;
         // "A" and "one" are mostly other words.

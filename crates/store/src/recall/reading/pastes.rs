@@ -19,7 +19,7 @@ const PASTED_LINE_BYTES: usize = 1_000;
 /// With more sentences than this between its lines, it is the program that talks.
 const ASIDES: usize = 5;
 
-const BOILERPLATE_LINES: usize = 6;
+const BOILERPLATE_LINES: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
@@ -116,22 +116,24 @@ fn mark_paragraph(lines: &mut [Line]) {
     }
 }
 
-/// Sentences that start alike, line after line, were probably written by a program. A list's
-/// items often start alike too, and are not counted.
+/// Sentences that start alike, line after line, with names and numbers filled in, were probably
+/// written by a program. A list's items often start alike too, and are not counted.
 fn mark_boilerplate(lines: &mut [Line]) {
-    fn opening(line: &str) -> Vec<&str> {
-        line.split_whitespace().take(3).collect()
+    fn opening<'a>(line: &Line<'a>) -> Option<Vec<&'a str>> {
+        let tokens = line.text.split_whitespace();
+        let is_filled_in =
+            !tokens.clone().all(is_plain) && after_bullet(line.text.trim()).is_none();
+        is_filled_in.then(|| tokens.filter(|token| is_plain(token)).take(3).collect())
     }
+    let openings: Vec<_> = lines.iter().map(opening).collect();
     let mut counts = HashMap::new();
-    lines.iter().for_each(|line| *counts.entry(opening(line.text)).or_insert(0) += 1);
+    openings.iter().flatten().for_each(|opening| *counts.entry(opening).or_insert(0) += 1);
     let repeated: Vec<_> = (0..lines.len())
-        .filter(|&at| {
-            counts[&opening(lines[at].text)] > 1 && after_bullet(lines[at].text.trim()).is_none()
-        })
+        .filter(|&at| openings[at].as_ref().is_some_and(|opening| counts[opening] > 1))
         .collect();
     if let [first, .., last] = repeated[..]
         && repeated.len() >= BOILERPLATE_LINES
-        && repeated.len() * 2 > lines.len()
+        && repeated.len() * 3 > last - first
     {
         let typed = lines[first..=last].iter_mut().filter(|line| line.origin == Origin::Typed);
         typed.for_each(|line| line.origin = Origin::Unsure);

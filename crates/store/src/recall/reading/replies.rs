@@ -4,11 +4,10 @@ use loompad_protocol::EntryKind;
 
 use super::Part;
 use super::cues::{Cue, Cues};
-use super::grammar::is_command;
 use super::options::Options;
 use super::sentences::split;
 use super::weigh::{Verdict, clauses};
-use super::words::{Word, subject_words, subjects, words};
+use super::words::{Word, subject_words, subjects, without_openers, words};
 use crate::abridge;
 
 /// The most that is kept of one option or offer.
@@ -69,6 +68,14 @@ fn answer(
         Verdict { weight: own.weight + if is_routine || moves_on { 0 } else { 45 }, ..own }
     };
     Some((offer, verdict))
+}
+
+/// No list holds every verb. A first word that is followed by an object is one.
+fn is_command(words: &[Word]) -> bool {
+    matches!(without_openers(words), [first, second, ..]
+        if second.is_among("the a an this that these those my me it them")
+            && !first.may_be_plural()
+            && !first.text.ends_with("ed"))
 }
 
 /// One that takes more than a yes or a no.

@@ -31,7 +31,7 @@ pub fn split(text: &str, block: Range<usize>) -> Vec<Range<usize>> {
         }
         // "Scratch that." and "One rule." announce what follows.
         awaits_more = substance <= 1
-            && !sentence.trim_end().ends_with([':', '：'])
+            && !is_heading(sentence)
             && cues.has_any(&[
                 Cue::Retraction,
                 Cue::Afterthought,
@@ -69,7 +69,8 @@ fn ends_sentence(before: &str, mark: char, after: &str) -> bool {
     match mark {
         '。' | '！' | '？' => true,
         '\n' => !before.trim().is_empty() && !is_wrapped(before, after),
-        '?' | '!' => after.starts_with(char::is_whitespace),
+        '?' => after.starts_with(char::is_whitespace),
+        '!' => after.starts_with(char::is_whitespace) && !last_word().trim_matches('!').is_empty(),
         ';' => before.ends_with('?'),
         '.' => {
             let is_numbering = before.len() <= 2 && before.parse::<u8>().is_ok();
@@ -88,6 +89,10 @@ fn is_wrapped(before: &str, after: &str) -> bool {
     after.starts_with(char::is_lowercase)
         && (before.ends_with(',')
             || UNFINISHED.contains(&before.rsplit(' ').next().unwrap_or_default()))
+}
+
+pub fn is_heading(sentence: &str) -> bool {
+    sentence.trim_end().ends_with([':', '：'])
 }
 
 /// The text of a list's item, if `line` is one.

@@ -27,6 +27,8 @@ fn a_rule_needs_no_cue_word() {
             "env vars are upper case",
             "tabs for indentation",
             "Stop adding comments.",
+            "don't use !! in Kotlin",
+            "From now on put the ticket at the start of the title",
             "所有接口都要写测试",
             "nunca uses tabuladores",
         ],
@@ -61,6 +63,22 @@ fn a_list_takes_after_its_heading() {
     let text = "House rules:\n- the build is green\n\nthe build is red";
     let kinds: Vec<_> = parts(text).into_iter().map(|(kind, _)| kind).collect();
     assert_eq!(kinds, [Instruction, Instruction, Remark]);
+}
+
+#[test]
+fn a_correction_leads_the_next_sentence_and_no_more() {
+    let text =
+        "I was wrong about the size of uploads. It is 20. The page is blank.\nSo is the log.";
+    let kinds: Vec<_> = parts(text).into_iter().map(|(kind, _)| kind).collect();
+    assert_eq!(kinds, [Correction, Correction, Remark, Remark]);
+}
+
+#[test]
+fn the_advice_of_a_review_bot_is_not_the_users_rule() {
+    let advice = |n| format!("Always close the rows from load_{n}.\nThis loop is too deep.\n");
+    let text = format!("{}Never use tabs.", (0..4).map(advice).collect::<String>());
+    let rules: Vec<_> = parts(&text).into_iter().filter(|(kind, _)| *kind != Remark).collect();
+    assert_eq!(rules, [(Instruction, "Never use tabs.")]);
 }
 
 #[test]
@@ -122,6 +140,7 @@ fn a_choice_by_position_comes_with_its_option() {
     assert_eq!(about(numbered, "whatever is cheapest").unwrap(), all);
     assert_eq!(about("Either:\n- tabs\n- spaces", "the latter").unwrap(), "Either:\n- spaces");
     assert_eq!(about("1. Built\n2. Tested", "the second test has 2 failures"), None);
+    assert_eq!(about("1. Built\n2. Tested", "wait, i am in the middle of a rebase"), None);
 }
 
 #[test]

@@ -1,13 +1,36 @@
-//! Judges how long a sentence is meant to hold. Each sign adds or takes away a few points.
+//! Judges what a sentence does, and how long it is meant to hold.
 
 use loompad_protocol::EntryKind;
 
 use super::cues::{Cue, Cues};
-use super::grammar;
-use super::words::{Word, subject_words, words};
+use super::model;
+use super::words::{Word, without_openers, words};
+use crate::is_filler;
 
-/// Ranks a sentence for a condensed packet. A plain sentence with no signs either way has 0.
+/// Ranks a sentence for a condensed packet.
 pub type Weight = i32;
+
+/// Most sentences are remarks, so one that could be anything is not yet notable.
+const IN_DOUBT: Weight = 20;
+
+/// How far above that a clear instruction is, and a clear remark below.
+const SPREAD: Weight = 50;
+
+/// Whoever says "from now on" or "I was wrong" is given the benefit of the doubt, however
+/// particular the rest of the sentence. The first of these that a clause has counts.
+const EXPLICIT: [(Cue, Weight); 5] = [
+    (Cue::Once, 0),
+    (Cue::Rule, 35),
+    (Cue::Prohibition, 20),
+    (Cue::Retraction, 15),
+    (Cue::Obligation, 10),
+];
+
+/// So is a language of which the model has seen little.
+const FOREIGN: Weight = 15;
+
+/// The most that a question keeps once a reply has picked it up.
+const ANSWERED: Weight = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Verdict {
@@ -23,7 +46,7 @@ impl Verdict {
     pub const STANDING: Weight = 35;
 
     /// What a question has until a reply picks it up.
-    pub const UNANSWERED: Weight = 45;
+    pub const UNANSWERED: Weight = 35;
 
     pub const RETIRED: Weight = -1_000;
 
@@ -48,58 +71,12 @@ impl Verdict {
     }
 }
 
-/// What each cue adds to any part of its sentence.
-const LASTING: &[(Cue, Weight)] = &[
-    (Cue::Retraction, 70),
-    (Cue::Lasting, 55),
-    (Cue::Prohibition, 55),
-    (Cue::Undecided, 55),
-    (Cue::Unresolved, 55),
-    (Cue::Taste, 50),
-    (Cue::Dismissal, 50),
-    (Cue::Emphasis, 45),
-    (Cue::Choice, 45),
-    (Cue::Hedge, 40),
-    (Cue::Obligation, 35),
-    (Cue::Habit, 35),
-    (Cue::Afterthought, 35),
-    (Cue::Change, 35),
-    (Cue::Deferral, 30),
-    (Cue::Arrangement, 25),
-    (Cue::Authority, 25),
-    (Cue::Universal, 22),
-    (Cue::Limit, 22),
-    (Cue::Ours, 20),
-    (Cue::Contrast, 20),
-    (Cue::Reason, 15),
-    (Cue::Once, -45),
-];
-
-/// What each cue takes from its own part only. A rule's reason is often a story or a fault.
-const PASSING: &[(Cue, Weight)] = &[
-    (Cue::Request, -20),
-    (Cue::Diagnosis, -15),
-    (Cue::Moment, -15),
-    (Cue::Fault, -15),
-    (Cue::Pointer, -12),
-];
-
-/// The first of these that a notable sentence has gives its kind. With none, it is an instruction.
-const KINDS: &[(&[Cue], EntryKind)] = &[
-    (&[Cue::Retraction], EntryKind::Correction),
-    (&[Cue::Unresolved], EntryKind::OpenQuestion),
-    (&[Cue::Undecided, Cue::Hedge], EntryKind::Tentative),
-    (&[Cue::Dismissal], EntryKind::Rejection),
-    (&[Cue::Afterthought, Cue::Change], EntryKind::Correction),
-    (&[Cue::Choice], EntryKind::Decision),
-];
-
 /// A sentence weighs as much as its weightiest clause, so a rule is not lost among errands.
 pub fn weigh(sentence: &str) -> Verdict {
     let best = clauses(sentence).into_iter().map(weigh_clause).max_by_key(|verdict| verdict.weight);
     let best = best.unwrap_or(Verdict::of(EntryKind::Remark));
     // Of two sentences that matter as much, the shorter leaves room for a third.
-    Verdict { weight: best.weight - (sentence.len() / 30) as Weight, ..best }
+    Verdict { weight: best.weight - (sentence.len() / 20) as Weight, ..best }
 }
 
 /// The parts of a sentence that could each be a sentence of their own.
@@ -112,39 +89,34 @@ pub fn clauses(sentence: &str) -> Vec<&str> {
 fn weigh_clause(clause: &str) -> Verdict {
     let words = words(clause);
     let cues = Cues::of(&words);
-    let substance = subject_words(clause).len();
-    if substance == 0 {
-        return Verdict { kind: EntryKind::Remark, weight: -50 };
-    }
-    let mut weight = points(LASTING, &cues) - if substance <= cues.words_covered { 25 } else { 0 };
-
-    let is_asked = clause.contains(['?', '？']) || grammar::is_question(&words);
+    let (kind, score) = model::guess(&words);
+    let benefit = EXPLICIT.iter().find(|(cue, _)| cues.has(*cue)).map_or(0, |&(_, points)| points)
+        + if is_foreign(&words) { FOREIGN } else { 0 };
+    let weight = IN_DOUBT + score * SPREAD / model::CLEAR + benefit;
+    let weight = weight.min(Verdict::of(kind).weight);
+    let is_asked = clause.contains(['?', '？']) || is_question(&words);
     if is_asked && !cues.has_any(&[Cue::Request, Cue::Undecided]) {
-        let weight = weight.min(40) + occasion(&words, false) + Verdict::UNANSWERED;
+        // One that names code is about the work at hand, which will have moved on.
+        let is_passing = words.iter().any(|word| word.is_code);
+        let weight = weight.min(ANSWERED) + if is_passing { 0 } else { Verdict::UNANSWERED };
         return Verdict { kind: EntryKind::OpenQuestion, weight };
     }
-    // Whoever marks a sentence in so many words means it, however particular its subject.
-    let is_marked = weight >= Verdict::NOTABLE;
-    let parts = words.split_inclusive(|word| word.closes).filter(|part| part.len() >= 3);
-    let judged = parts.enumerate().map(|(number, part)| {
-        let weight = occasion(part, is_marked) + grammar::generality(part, &cues);
-        if number == 0 { weight } else { weight - 15 }
-    });
-    weight += judged.max().unwrap_or_else(|| occasion(&words, is_marked));
-    weight += grammar::false_cues(&words, &cues);
-
-    let named = KINDS.iter().find(|(signs, _)| cues.has_any(signs)).map(|&(_, kind)| kind);
-    let kind = named.unwrap_or(EntryKind::Instruction);
     Verdict { kind: if weight < Verdict::NOTABLE { EntryKind::Remark } else { kind }, weight }
 }
 
-/// Points off for each sign that `words` are about one occasion.
-fn occasion(words: &[Word], is_marked: bool) -> Weight {
-    let cues = Cues::of(words);
-    let weight = points(PASSING, &cues) + grammar::particulars(words, &cues);
-    if is_marked { weight * 2 / 3 } else { weight }
+fn is_foreign(words: &[Word]) -> bool {
+    const LITTLE_WORDS: &str = "el la los las les le de del en por con una que des du et der die \
+        das und ist sind nicht mit im auf wir em di il che";
+    let foreign = words.iter().filter(|word| !word.text.is_ascii() || word.is_among(LITTLE_WORDS));
+    foreign.count() > words.iter().filter(|word| is_filler(&word.text)).count()
 }
 
-fn points(table: &[(Cue, Weight)], cues: &Cues) -> Weight {
-    table.iter().filter(|(cue, _)| cues.has(*cue)).map(|(_, points)| points).sum()
+/// Many people type no question mark.
+fn is_question(words: &[Word]) -> bool {
+    const ASKING: &str = "what whats why how where wheres when who whos which";
+    const AUXILIARIES: &str = "is are do does did can should will would was has have";
+    matches!(without_openers(words), [first, second, ..]
+        if (first.is_among(ASKING) && second.is_among(AUXILIARIES))
+            || (first.is_among("who what") && second.may_be_plural())
+            || (first.is_among("is are does did should") && second.is_among("we i it there this")))
 }

@@ -25,7 +25,7 @@ pub struct Word {
 }
 
 impl Word {
-    pub fn is_opener(&self) -> bool {
+    fn is_opener(&self) -> bool {
         self.opens && self.is_among(OPENERS)
     }
 
@@ -84,6 +84,18 @@ pub fn words(sentence: &str) -> Vec<Word> {
         rest = after;
     }
     words
+}
+
+/// From where the clause itself starts, after "ok so", "2." or "one more thing:".
+pub fn without_openers(words: &[Word]) -> &[Word] {
+    let length = match words {
+        [first, _, ..] if first.is_opener() || first.closes => 1,
+        [_, second, _, ..] if second.closes && second.is_among("thing point note") => 2,
+        [_, _, third, _, ..] if third.closes && third.text == "thing" => 3,
+        [by, the, way, _, ..] if [&by.text, &the.text, &way.text] == ["by", "the", "way"] => 3,
+        _ => return words,
+    };
+    without_openers(&words[length..])
 }
 
 fn token_length(text: &str) -> usize {
