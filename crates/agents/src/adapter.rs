@@ -149,6 +149,11 @@ pub trait Dialogue: Send {
         out.report(Report::Steered { id, taken: false });
     }
 
+    /// Reports [`Report::Commands`], now or once the agent has said. Called only between turns.
+    fn list_commands(&mut self, out: &mut Outbox) {
+        out.report(Report::Commands(Vec::new()));
+    }
+
     /// Answers an approval or a question.
     fn reply(&mut self, key: &AskKey, reply: Reply, out: &mut Outbox);
 

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use loompad_protocol::{
-    Approval, Channel, Delivery, Environment, FileEdit, Model, PlanStep, Problem, Question,
-    ToolCall, ToolResult, TurnOptions, Usage,
+    AgentCommand, Approval, Channel, Delivery, Environment, FileEdit, Model, PlanStep, Problem,
+    Question, ToolCall, ToolResult, TurnOptions, Usage,
 };
 
 use crate::{Errand, Invocation};
@@ -112,6 +112,8 @@ pub enum Report {
         models: Vec<Model>,
         abilities: Abilities,
     },
+    /// Answers [`Session::list_commands`](crate::Session::list_commands).
+    Commands(Vec<AgentCommand>),
     /// What its own record shows of [`Resume::unsettled`]: `Retained` if the prompt is there,
     /// `Failed` if it certainly never acted on it, and otherwise `Unknown`.
     Settled(Delivery),

@@ -1,9 +1,9 @@
 //! Calls that are about the daemon as a whole.
 
 use loompad_protocol::{
-    Agent, AgentId, Checkup, Code, Daemon, Device, DeviceId, DeviceToken, Finding, Lookup, Model,
-    NewAgent, NewDevice, NewSetting, NewTrial, Origin, Pairing, Place, Project, ProjectId, Setting,
-    Stop, Trial,
+    Agent, AgentCommand, AgentId, Checkup, Code, Daemon, Device, DeviceId, DeviceToken, Finding,
+    Lookup, Model, NewAgent, NewDevice, NewSetting, NewTrial, Origin, Pairing, Place, Project,
+    ProjectId, Setting, Stop, Trial,
 };
 use tokio::io::AsyncReadExt;
 
@@ -78,6 +78,11 @@ impl Client {
     /// Starts the agent in a scratch folder. This costs a model call only if `trial` says so.
     pub async fn try_agent(&self, agent: &AgentId, trial: &NewTrial) -> Result<Trial> {
         self.socket.post(&format!("/v1/agents/{}/trial", segment(agent.as_str())), trial).await
+    }
+
+    /// Starts the agent to ask for its own commands and skills. This costs no model call.
+    pub async fn commands(&self, agent: &AgentId, origin: &Origin) -> Result<Vec<AgentCommand>> {
+        self.socket.post(&format!("/v1/agents/{}/commands", segment(agent.as_str())), origin).await
     }
 
     pub async fn add_agent(&self, name: &AgentId, agent: &NewAgent) -> Result<()> {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant, UNIX_EPOCH};
 use std::{env, fs, path};
 
 use etcetera::BaseStrategy;
-use loompad_protocol::{Code, Daemon, Millis, Problem, Stop};
+use loompad_protocol::{Code, Daemon, Millis, Problem, SOCKET_FILE, Stop};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Command;
 
@@ -63,6 +63,11 @@ impl Home {
             Err(problem) if problem.code == Code::Unavailable => Ok(None),
             Err(problem) => Err(problem),
         }
+    }
+
+    /// Whether a daemon that no longer answers died. One that is stopped removes its socket.
+    pub fn daemon_has_crashed(&self) -> bool {
+        self.path.join(SOCKET_FILE).exists()
     }
 
     /// A running daemon. `program` is the `loom` binary, which is started if there is no daemon,

@@ -4,6 +4,7 @@
 //! failure is a [`Problem`] that can be shown to the user as it is.
 
 mod api;
+mod board;
 mod bridges;
 mod comparisons;
 mod feed;

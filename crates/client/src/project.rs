@@ -3,11 +3,11 @@
 use hyper::Method;
 use loompad_protocol::{
     Acknowledgement, AgentId, Attachment, Chat, ChatId, DeletedChat, Diff, DiffQuery, Dispatch,
-    Event, EventId, EventQuery, Finding, Fork, Handoff, Hit, Interrupted, Ledger, LedgerEdit,
-    Lookup, MemorySync, NewChat, NewMessage, NewPin, OpenQuery, Opening, Packet, Pin, Preview,
-    PreviewQuery, Project, ProjectId, Relink, RemovedProject, Rename, Reply, RequestId, Revision,
-    RunId, SearchQuery, Spending, SpendingQuery, Status, StatusQuery, SyncProposal, Undo, Undone,
-    Upload,
+    Event, EventId, EventQuery, FileQuery, Finding, Fork, Handoff, Hit, Interrupted, Ledger,
+    LedgerEdit, Lookup, MemorySync, NewChat, NewMessage, NewPin, OpenQuery, Opening, Packet, Pin,
+    Preview, PreviewQuery, Project, ProjectId, Relink, RemovedProject, Rename, Reply, RequestId,
+    Revision, RunId, SearchQuery, Spending, SpendingQuery, Status, StatusQuery, SyncProposal, Undo,
+    Undone, Upload,
 };
 
 use crate::transport::{Socket, segment, with_query};
@@ -35,6 +35,11 @@ impl ProjectClient {
 
     pub async fn status(&self, query: &StatusQuery) -> Result<Status> {
         self.socket.get(&with_query(&self.path("status"), query)?).await
+    }
+
+    /// The paths that match best. A folder's ends in a slash.
+    pub async fn find_files(&self, query: &FileQuery) -> Result<Vec<String>> {
+        self.socket.get(&with_query(&self.path("files"), query)?).await
     }
 
     /// One page of the log. A page can be short of its limit; only an empty one is the end.

@@ -9,10 +9,11 @@ use std::sync::Arc;
 
 use futures_util::future::join_all;
 use loompad_protocol::{
-    Agent, AgentId, Checkup, Code, Environment, Finding, Helper, HelperChoice, Lookup, Model,
-    NewAgent, Origin, Place, Problem, Project, ProjectId, Setting,
+    Agent, AgentCommand, AgentId, Checkup, Code, Environment, Finding, Helper, HelperChoice,
+    Lookup, Model, NewAgent, Origin, Overview, Place, Problem, Project, ProjectId, ProjectState,
+    Setting,
 };
-use tokio::sync::{Mutex, Notify};
+use tokio::sync::{Mutex, Notify, watch};
 use tokio::task::block_in_place;
 
 use crate::config::{self, Config};
@@ -92,12 +93,36 @@ impl Engine {
             }
         }
         projects.stopped = true;
+        self.host.changes.send_replace(());
         join_all(projects.open.values().map(ProjectHandle::stop)).await;
         Ok(())
     }
 
     pub async fn projects(&self) -> Vec<Project> {
         self.projects.lock().await.registry.list()
+    }
+
+    /// Wakes at once, and then whenever the overview may have changed.
+    pub fn changes(&self) -> watch::Receiver<()> {
+        let mut changes = self.host.changes.subscribe();
+        changes.mark_changed();
+        changes
+    }
+
+    /// It opens no project. It fails only when the daemon stops.
+    pub async fn overview(&self) -> Result<Overview> {
+        let (listed, open) = match &*self.projects.lock().await {
+            Projects { stopped: true, .. } => return Err(project::stopped()),
+            Projects { registry, open, .. } => (registry.list(), open.clone()),
+        };
+        let state = async |project: Project| {
+            let pulse = match open.get(&project.id) {
+                Some(handle) => handle.call(|actor| actor.pulse()).await.ok(),
+                None => None,
+            };
+            ProjectState { project, pulse: pulse.unwrap_or_default() }
+        };
+        Ok(Overview { projects: join_all(listed.into_iter().map(state)).await })
     }
 
     pub async fn project(&self, id: &ProjectId) -> Result<ProjectHandle> {
@@ -158,6 +183,12 @@ impl Engine {
         let Surroundings { site, config, env } = self.surroundings(origin).await?;
         let agent = config.agent(name)?;
         agent.models(&self.host.supervisor, agent.launch(&site.top, site.cwd, &env, false)?).await
+    }
+
+    pub async fn commands(&self, name: &AgentId, origin: Origin) -> Result<Vec<AgentCommand>> {
+        let Surroundings { site, config, env } = self.surroundings(origin).await?;
+        let agent = config.agent(name)?;
+        agent.commands(&self.host.supervisor, agent.launch(&site.top, site.cwd, &env, false)?).await
     }
 
     pub async fn switch_helper_on(&self, choice: HelperChoice) -> Result<Helper> {

@@ -13,6 +13,7 @@ use jiff::{Timestamp, ToSpan};
 use loompad_agents::{Supervisor, ToolServer};
 use loompad_protocol::{Code, Environment, Millis, Problem};
 use tempfile::NamedTempFile;
+use tokio::sync::watch;
 
 use crate::claims::Claims;
 use crate::helper::HelperDesk;
@@ -29,6 +30,8 @@ pub struct Host {
     pub(crate) helper: HelperDesk,
     pub(crate) claims: Claims,
     pub(crate) started: Instant,
+    /// Wakes those who follow the overview.
+    pub(crate) changes: watch::Sender<()>,
     login_environment: OnceLock<Arc<Environment>>,
 }
 
@@ -41,6 +44,7 @@ impl Host {
             tools,
             claims: Claims::default(),
             started: Instant::now(),
+            changes: watch::Sender::new(()),
             login_environment: OnceLock::new(),
         }
     }

@@ -4,6 +4,7 @@
 //! of its own, which owns that project's store and agents; see [`ProjectHandle`].
 
 mod authority;
+mod board;
 mod brief;
 mod claims;
 mod config;

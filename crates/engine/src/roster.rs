@@ -1,14 +1,19 @@
 //! From an agent's config to its program: finding it, checking it, launching it.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use loompad_agents::{Launch, Report, Session, Supervisor};
-use loompad_protocol::{Agent, Checkup, Code, Environment, Model, Problem};
+use loompad_protocol::{Agent, AgentCommand, Checkup, Code, Environment, Model, Problem};
 use tokio::process::Command;
+use tokio::time::timeout;
 
 use crate::Result;
 use crate::config::{AgentConfig, Config};
 use crate::environment::{find_program, output_of, search_path};
+
+/// How long an agent that is ready gets to list its commands. Some have none, and never say so.
+const LISTING_TIME: Duration = Duration::from_secs(10);
 
 impl Config {
     /// Who gets a message when nobody has been chosen: the configured agent, or the first found.
@@ -32,6 +37,7 @@ impl AgentConfig {
             model: self.model.clone(),
             mode: self.mode,
             program: self.program(env).ok(),
+            install: self.adapter.product().map(|product| product.install.to_owned()),
         }
     }
 
@@ -97,6 +103,32 @@ impl AgentConfig {
             }
         }
         offered
+    }
+
+    /// Starts the agent without a prompt, to hear its own commands and skills.
+    pub async fn commands(
+        &self,
+        supervisor: &Supervisor,
+        launch: Launch,
+    ) -> Result<Vec<AgentCommand>> {
+        let (session, mut reports) = Session::spawn(supervisor, self.adapter, launch);
+        let (mut offered, mut patience) = (Err(exited_at_start(&self.name)), Duration::MAX);
+        loop {
+            match timeout(patience, reports.recv()).await {
+                Ok(Some(Report::Ready { .. })) => {
+                    (offered, patience) = (Ok(Vec::new()), LISTING_TIME);
+                    session.list_commands();
+                }
+                Ok(Some(Report::Commands(commands))) => {
+                    offered = Ok(commands);
+                    session.close();
+                }
+                Ok(Some(Report::Closed(Some(problem)))) => return offered.or(Err(problem)),
+                Ok(Some(_)) => {}
+                Ok(None) => return offered,
+                Err(_) => session.close(),
+            }
+        }
     }
 
     async fn version(&self, env: &Environment) -> Result<Option<String>> {

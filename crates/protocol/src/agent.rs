@@ -53,6 +53,8 @@ pub struct Agent {
     /// Where its program is. Null if it was not found.
     #[schema(value_type = Option<String>)]
     pub program: Option<PathBuf>,
+    /// A command that installs it, for an agent that Loom knows.
+    pub install: Option<String>,
 }
 
 /// An agent to add to the user's config.
@@ -89,4 +91,19 @@ pub struct Model {
     /// What to pass as `effort`.
     pub efforts: Vec<String>,
     pub default: bool,
+}
+
+/// One of an agent's own commands or skills. Send it as a `native` message.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct AgentCommand {
+    /// Without a slash.
+    pub name: String,
+    /// Empty where the agent gives none.
+    pub description: String,
+}
+
+impl AgentCommand {
+    pub fn new(name: &str, description: &str) -> Self {
+        Self { name: name.to_owned(), description: description.to_owned() }
+    }
 }

@@ -5,12 +5,14 @@
 
 mod agent;
 mod ask;
+mod board;
 mod bridge;
 mod changes;
 mod compare;
 mod daemon;
 mod error;
 mod event;
+mod files;
 mod helper;
 mod ids;
 mod import;
@@ -33,12 +35,14 @@ mod work;
 
 pub use agent::*;
 pub use ask::*;
+pub use board::*;
 pub use bridge::*;
 pub use changes::*;
 pub use compare::*;
 pub use daemon::*;
 pub use error::*;
 pub use event::*;
+pub use files::*;
 pub use helper::*;
 pub use ids::*;
 pub use import::*;

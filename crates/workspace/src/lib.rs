@@ -2,11 +2,13 @@
 //! [`Worktrees`] their repository.
 
 mod checkout;
+mod finder;
 mod fingerprint;
 mod snapshots;
 mod worktrees;
 
 pub use checkout::{BrokenWorktree, Checkout};
+pub use finder::find_files;
 pub use fingerprint::Fingerprint;
 pub use snapshots::{Patch, Snapshot, Snapshots, UndoPlan};
 pub use worktrees::Worktrees;

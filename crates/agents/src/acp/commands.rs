@@ -1,6 +1,6 @@
 //! The agent's own slash commands and skills.
 
-use loompad_protocol::{Code, Problem};
+use loompad_protocol::{AgentCommand, Code, Problem};
 
 use super::Profile;
 use crate::Product;
@@ -23,7 +23,7 @@ pub(super) enum Dispatch {
 pub(super) struct Commands<'a> {
     pub product: Product,
     pub profile: &'a dyn Profile,
-    pub listed: Option<&'a [String]>,
+    pub listed: Option<&'a [AgentCommand]>,
     pub read_only: bool,
 }
 
@@ -52,8 +52,16 @@ impl Commands<'_> {
         Ok(Dispatch::Send(format!("/{command}")))
     }
 
+    pub fn list(&self) -> Vec<AgentCommand> {
+        let describe = |name| {
+            let listed = self.listed.into_iter().flatten().find(|command| command.name == name);
+            listed.cloned().unwrap_or_else(|| AgentCommand::new(name, ""))
+        };
+        self.offered().map(describe).collect()
+    }
+
     fn known(&self) -> impl Iterator<Item = &str> {
-        let listed = self.listed.into_iter().flatten().map(String::as_str);
+        let listed = self.listed.into_iter().flatten().map(|command| command.name.as_str());
         listed.chain(self.profile.habits().unlisted_commands.iter().copied())
     }
 

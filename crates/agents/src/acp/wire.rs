@@ -71,6 +71,7 @@ messages! {
 
     Command {
         name: String,
+        description: String,
     }
 
     ConfigOption {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use loompad_protocol::Problem;
+use loompad_protocol::{AgentCommand, Problem};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -10,13 +10,14 @@ use super::PRODUCT;
 use crate::Turn;
 use crate::native::Command;
 
-/// The aliases of each name.
 #[derive(Default)]
-pub struct Commands(BTreeMap<String, Vec<String>>);
+pub struct Commands(BTreeMap<String, Offer>);
 
 #[derive(Deserialize)]
 struct Offer {
     name: String,
+    #[serde(default)]
+    description: String,
     #[serde(default)]
     aliases: Vec<String>,
 }
@@ -27,7 +28,11 @@ const REPLACE_HISTORY: [&str; 2] = ["clear", "compact"];
 impl Commands {
     pub fn learn(&mut self, offers: &Value) {
         let offers = Vec::<Offer>::deserialize(offers).unwrap_or_default();
-        self.0.extend(offers.into_iter().map(|offer| (offer.name, offer.aliases)));
+        self.0.extend(offers.into_iter().map(|offer| (offer.name.clone(), offer)));
+    }
+
+    pub fn list(&self) -> Vec<AgentCommand> {
+        self.public().map(|offer| AgentCommand::new(&offer.name, &offer.description)).collect()
     }
 
     pub fn offers(&self, text: &str) -> bool {
@@ -38,7 +43,7 @@ impl Commands {
     pub fn prepare(&self, turn: &mut Turn) -> Result<(), Problem> {
         let command = Command::parse(&turn.text);
         let Some(name) = self.resolve(command.name) else {
-            let public = self.0.keys().map(String::as_str).filter(|name| !name.starts_with('_'));
+            let public = self.public().map(|offer| offer.name.as_str());
             return Err(PRODUCT.unknown_command(command.name, public));
         };
         if REPLACE_HISTORY.contains(&name) {
@@ -48,8 +53,12 @@ impl Commands {
         Ok(())
     }
 
+    fn public(&self) -> impl Iterator<Item = &Offer> {
+        self.0.values().filter(|offer| !offer.name.starts_with('_'))
+    }
+
     fn resolve(&self, typed: &str) -> Option<&str> {
-        let by_alias = || self.0.iter().find(|(_, aliases)| aliases.iter().any(|it| it == typed));
-        self.0.get_key_value(typed).or_else(by_alias).map(|(name, _)| name.as_str())
+        let by_alias = || self.0.values().find(|offer| offer.aliases.iter().any(|it| it == typed));
+        self.0.get(typed).or_else(by_alias).map(|offer| offer.name.as_str())
     }
 }

@@ -113,6 +113,10 @@ impl Dialogue for ClaudeDialogue {
         }
     }
 
+    fn list_commands(&mut self, out: &mut Outbox) {
+        out.report(Report::Commands(self.commands.list()));
+    }
+
     fn reply(&mut self, key: &AskKey, reply: Reply, out: &mut Outbox) {
         if let Some(ask) = self.asks.remove(key) {
             respond(&key.0, Ok(ask.response(reply)), out);

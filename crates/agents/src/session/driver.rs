@@ -69,7 +69,7 @@ impl Driver {
             match order {
                 Order::Prompt(turn) => self.waiting.push_back(turn),
                 Order::Steer { id, .. } => self.refuse_steer(id),
-                Order::Reply(..) | Order::Interrupt | Order::Close => {}
+                Order::Reply(..) | Order::ListCommands | Order::Interrupt | Order::Close => {}
             }
         }
         self.end_waiting(&problem.clone().map_or(Ending::Interrupted, Ending::Failed));

@@ -34,6 +34,7 @@ enum Order {
     Prompt(Turn),
     Steer { id: String, text: String },
     Reply(AskKey, Reply),
+    ListCommands,
     Interrupt,
     Close,
 }
@@ -78,6 +79,12 @@ impl Session {
     /// Answers an approval or a question. Does nothing if it is no longer open.
     pub fn reply(&self, key: AskKey, reply: Reply) {
         self.order(Order::Reply(key, reply));
+    }
+
+    /// Asks an agent that is ready and idle for its own commands and skills. An ACP agent that has
+    /// none may never answer.
+    pub fn list_commands(&self) {
+        self.order(Order::ListCommands);
     }
 
     /// Stops the turn and the commands that it started. An agent that will not stop is closed.

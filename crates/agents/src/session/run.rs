@@ -195,6 +195,10 @@ impl<'a> Run<'a> {
                     self.dialogue.reply(&key, reply, &mut self.out);
                 }
             }
+            Order::ListCommands if self.phase == Phase::Idle => {
+                self.dialogue.list_commands(&mut self.out);
+            }
+            Order::ListCommands => {}
             Order::Interrupt => self.interrupt().await,
             Order::Close => {
                 self.closing = true;

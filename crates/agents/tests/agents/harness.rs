@@ -9,7 +9,8 @@ use loompad_agents::{
     Abilities, Adapter, AskKey, Ending, Launch, Report, Resume, Session, Supervisor, Turn,
 };
 use loompad_protocol::{
-    Approval, Channel, FileEdit, Model, Problem, Question, Reply, ToolResult, TurnOptions, Usage,
+    AgentCommand, Approval, Channel, FileEdit, Model, Problem, Question, Reply, ToolResult,
+    TurnOptions, Usage,
 };
 use loompad_testkit::{Agent, PATIENCE, Sandbox};
 use tokio::sync::mpsc::Receiver;
@@ -62,6 +63,15 @@ impl Driven {
     pub fn prompt(&mut self, turn: Turn) {
         self.turn_start = self.seen.len();
         self.session.prompt(turn);
+    }
+
+    pub async fn list_commands(&mut self) -> Vec<AgentCommand> {
+        self.session.list_commands();
+        self.until(|report| match report {
+            Report::Commands(commands) => Some(commands.clone()),
+            _ => None,
+        })
+        .await
     }
 
     /// Returns the steer's id.

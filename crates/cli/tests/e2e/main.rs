@@ -5,6 +5,7 @@
 mod access;
 mod asks;
 mod attachments;
+mod board;
 mod bridges;
 mod chats;
 mod daemon;

@@ -1,6 +1,6 @@
 //! Trees, chats and pins.
 
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use loompad_protocol::{
@@ -110,6 +110,17 @@ impl ProjectActor {
         })
     }
 
+    /// The whole path of a folder that a client gave relative to a tree.
+    pub(super) fn folder_in(&self, tree: &TreeId, folder: &Path) -> Result<PathBuf> {
+        let path = self.tree(tree)?.path.join(folder);
+        if folder.components().all(|part| matches!(part, Component::Normal(_))) && path.is_dir() {
+            return Ok(path);
+        }
+        let message = format!("{} is not a folder of the tree", folder.display());
+        Err(Problem::new(Code::Invalid, message)
+            .hint("Give a path relative to the tree, without `..`."))
+    }
+
     pub(super) fn config(&self, tree: &TreeId) -> Result<Config> {
         Config::load(&self.host.home, Some(&self.tree(tree)?.path))
     }
@@ -128,14 +139,7 @@ impl ProjectActor {
         NewChat { tree, folder, title }: NewChat,
     ) -> Result<(ChatId, Body)> {
         title.iter().try_for_each(|title| input::check_name("title", title))?;
-        let stays_inside = folder.components().all(|part| matches!(part, Component::Normal(_)));
-        if !stays_inside || !self.tree(&tree)?.path.join(&folder).is_dir() {
-            return Err(Problem::new(
-                Code::Invalid,
-                format!("{} is not a folder of the tree", folder.display()),
-            )
-            .hint("Give a path relative to the tree, without `..`."));
-        }
+        self.folder_in(&tree, &folder)?;
         Ok((self.store().next_chat_id()?, Body::ChatCreated { tree, folder, title }))
     }
 }

@@ -30,9 +30,9 @@ impl ProjectHandle {
         })?;
         let (inbox, inputs) = mpsc::channel(GROUP);
         let mut actor = ProjectActor {
-            host,
             folder: folder.to_owned(),
-            journal: Journal::new(store),
+            journal: Journal::new(store, host.changes.clone()),
+            host,
             inbox: inbox.downgrade(),
             processes: HashMap::new(),
             visitors: HashMap::new(),

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use loompad_protocol::{Delta, Event, EventId, Frame, Problem};
 use loompad_store::{Durability, NewEvent, Store};
-use tokio::sync::broadcast;
+use tokio::sync::{broadcast, watch};
 
+use super::cards::is_routine;
 use crate::notify::Alert;
 use crate::{Result, now};
 
@@ -23,12 +24,29 @@ pub(super) struct Journal {
     pub trouble: Option<Problem>,
     /// How many commits have failed.
     pub failures: u64,
+    /// Rises when a status or a card may have changed, which `changes` is then told.
+    pub revision: u64,
+    changes: watch::Sender<()>,
 }
 
 impl Journal {
-    pub fn new(store: Store) -> Self {
+    pub fn new(store: Store, changes: watch::Sender<()>) -> Self {
         let live = broadcast::Sender::new(LIVE_FRAMES);
-        Self { store, pending: Vec::new(), live, alerts: Vec::new(), trouble: None, failures: 0 }
+        Self {
+            store,
+            pending: Vec::new(),
+            live,
+            alerts: Vec::new(),
+            trouble: None,
+            failures: 0,
+            revision: 1,
+            changes,
+        }
+    }
+
+    pub fn revise(&mut self) {
+        self.revision += 1;
+        self.changes.send_replace(());
     }
 
     /// Adds an event to the next commit. It is kept until a commit succeeds.
@@ -56,6 +74,9 @@ impl Journal {
 
     /// Shows an event that the store committed by itself. Subscribers fetch any that they skipped.
     pub fn publish(&mut self, event: Event) {
+        if !is_routine(&event.body) {
+            self.revise();
+        }
         let event = Arc::new(event);
         self.alerts.extend(Alert::of(&event.body).map(|alert| (alert, event.clone())));
         _ = self.live.send(Frame::Event { event });
@@ -65,6 +86,7 @@ impl Journal {
     pub fn report_trouble(&mut self, problem: &Problem) -> bool {
         let is_news = self.trouble.replace(problem.clone()).is_none();
         if is_news {
+            self.revise();
             _ = self.live.send(Frame::Trouble { problem: problem.clone() });
         }
         is_news

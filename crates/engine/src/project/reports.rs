@@ -15,8 +15,10 @@ impl ProjectActor {
     pub(super) fn take_report(&mut self, seat: &Seat, report: Report) -> Result<()> {
         let Some(process) = self.processes.get_mut(seat) else { return Ok(()) };
         let mut run = process.last_run;
-        if let Some(turn) = process.turn.as_mut().filter(|_| shows_work(&report)) {
-            turn.stall = None;
+        if let Some(turn) = process.turn.as_mut().filter(|_| shows_work(&report))
+            && turn.stall.take().is_some()
+        {
+            self.journal.revise();
         }
         let body = match report {
             Report::Closed(problem) => return self.take_exit(seat, problem),
@@ -105,6 +107,7 @@ impl ProjectActor {
                 self.journal.record(seat.event(run, Body::SessionStarted { epoch, session }));
                 return Ok(());
             }
+            Report::Commands(_) => return Ok(()),
             Report::Plan(steps) => Body::Plan { steps },
             Report::Compacted => Body::Compacted,
             Report::Notice(text) => Body::Notice { text },

@@ -1,5 +1,6 @@
 //! The API. One table gives both the router and the OpenAPI spec, so they cannot drift apart.
 
+mod board;
 mod bridges;
 mod changes;
 mod chats;
@@ -79,6 +80,7 @@ table! {
     settings::check_agents,
     settings::list_models,
     settings::try_agent,
+    settings::list_commands,
     settings::add_agent,
     settings::remove_agent,
     settings::list_settings,
@@ -90,6 +92,9 @@ table! {
     projects::remove_project,
     projects::relink,
     projects::status,
+    projects::find_files,
+    board::overview,
+    board::list_cards,
     log::events,
     log::stream,
     log::packet,

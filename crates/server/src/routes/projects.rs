@@ -1,5 +1,7 @@
 use axum::extract::State;
-use loompad_protocol::{Origin, Place, Project, Relink, RemovedProject, Status, StatusQuery};
+use loompad_protocol::{
+    FileQuery, Origin, Place, Project, Relink, RemovedProject, Status, StatusQuery,
+};
 
 use crate::App;
 use crate::access::{Caller, Terminal};
@@ -69,4 +71,16 @@ pub async fn status(
 ) -> Answer<Status> {
     let daemon = app.daemon.clone();
     project.call(move |actor| Ok(Status { daemon, activity: actor.activity(&query)? })).await
+}
+
+/// Find a tree's files and folders by a few letters of their paths. The best match comes first.
+#[utoipa::path(
+    get, path = "/v1/projects/{project}/files", params(ProjectPath, FileQuery),
+    responses((status = OK, body = Vec<String>))
+)]
+pub async fn find_files(
+    InProject(project): InProject,
+    Query(query): Query<FileQuery>,
+) -> Answer<Vec<String>> {
+    Ok(Json(project.find_files(query).await?))
 }

@@ -1,6 +1,7 @@
 use axum::extract::State;
 use loompad_protocol::{
-    Agent, AgentId, Checkup, Model, NewAgent, NewSetting, NewTrial, Origin, Setting, Trial,
+    Agent, AgentCommand, AgentId, Checkup, Model, NewAgent, NewSetting, NewTrial, Origin, Setting,
+    Trial,
 };
 
 use crate::App;
@@ -56,6 +57,21 @@ pub async fn try_agent(
     Json(trial): Json<NewTrial>,
 ) -> Answer<Trial> {
     Ok(Json(app.engine.try_agent(&agent, trial).await?))
+}
+
+/// Start an agent to ask for its own commands and skills.
+#[utoipa::path(
+    post, path = "/v1/agents/{agent}/commands", params(("agent" = AgentId, Path)),
+    request_body = Origin, responses((status = OK, body = Vec<AgentCommand>))
+)]
+pub async fn list_commands(
+    State(app): State<App>,
+    caller: Caller,
+    Path(agent): Path<AgentId>,
+    Json(origin): Json<Origin>,
+) -> Answer<Vec<AgentCommand>> {
+    caller.check_origin(&app, &origin).await?;
+    Ok(Json(app.engine.commands(&agent, origin).await?))
 }
 
 /// Add an agent to the user's config.

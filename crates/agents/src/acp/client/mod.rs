@@ -7,7 +7,7 @@ mod turn;
 
 use std::collections::HashMap;
 
-use loompad_protocol::{Problem, Reply};
+use loompad_protocol::{AgentCommand, Problem, Reply};
 use serde_json::Value;
 
 use self::requests::OpenAsk;
@@ -20,7 +20,7 @@ use super::{Generic, failure, wire};
 use crate::meter::Meter;
 use crate::retries::Retries;
 use crate::rpc::{Incoming, Rpc, RpcError};
-use crate::{Adapter, AskKey, Dialogue, Invocation, Launch, Outbox, Product, Turn};
+use crate::{Adapter, AskKey, Dialogue, Invocation, Launch, Outbox, Product, Report, Turn};
 
 pub(super) struct Client {
     launch: Launch,
@@ -36,7 +36,9 @@ pub(super) struct Client {
     session: Option<String>,
     unsettled: Option<Search>,
     settings: Settings,
-    commands: Option<Vec<String>>,
+    commands: Option<Vec<AgentCommand>>,
+    /// They were asked for before the agent had listed them.
+    owes_commands: bool,
     cost: Meter,
     retries: Retries,
     transcript: Transcript,
@@ -81,6 +83,7 @@ impl Client {
             unsettled: resume.and_then(|resume| resume.unsettled.as_deref()).map(Search::new),
             settings: Settings::default(),
             commands: None,
+            owes_commands: false,
             cost: resume.map(|resume| Meter::starting_at(resume.spent)).unwrap_or_default(),
             retries: Retries::default(),
             transcript: Transcript::new(launch.cwd.clone()),
@@ -149,6 +152,13 @@ impl Dialogue for Client {
             progress.held_steers.push((id, text));
         }
         self.send_steers(out);
+    }
+
+    fn list_commands(&mut self, out: &mut Outbox) {
+        self.owes_commands = self.commands.is_none();
+        if !self.owes_commands {
+            out.report(Report::Commands(self.commands().list()));
+        }
     }
 
     fn reply(&mut self, key: &AskKey, reply: Reply, out: &mut Outbox) {

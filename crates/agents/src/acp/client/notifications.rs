@@ -1,6 +1,6 @@
 //! What the agent says without waiting for an answer.
 
-use loompad_protocol::Usage;
+use loompad_protocol::{AgentCommand, Usage};
 use serde_json::Value;
 
 use super::Client;
@@ -8,7 +8,7 @@ use super::turn::Stage;
 use crate::acp::failure;
 use crate::acp::profile::Signal;
 use crate::acp::wire::{self, Chunk, Command, Gauge};
-use crate::{AskKey, Outbox, Report};
+use crate::{AskKey, Dialogue, Outbox, Report};
 
 impl Client {
     pub(super) fn notified(&mut self, method: &str, mut params: Value, out: &mut Outbox) {
@@ -73,8 +73,12 @@ impl Client {
     }
 
     fn commands_listed(&mut self, commands: Vec<Command>, out: &mut Outbox) {
-        let name = |Command { name }| name.trim_start_matches('/').to_owned();
-        self.commands = Some(commands.into_iter().map(name).collect());
+        let read =
+            |it: &Command| AgentCommand::new(it.name.trim_start_matches('/'), &it.description);
+        self.commands = Some(commands.iter().map(read).collect());
+        if self.owes_commands {
+            self.list_commands(out);
+        }
         if self.turn.as_ref().is_some_and(|progress| progress.stage == Stage::AwaitingCommands) {
             self.run_command(out);
         }

@@ -61,16 +61,20 @@ impl Client {
         if native { self.run_command(out) } else { self.prepare(Some(Setting::Model), out) }
     }
 
-    pub(super) fn run_command(&mut self, out: &mut Outbox) {
-        let Some(progress) = &mut self.turn else { return };
-        let commands = Commands {
+    pub(super) fn commands(&self) -> Commands<'_> {
+        Commands {
             product: self.product.unwrap_or(failure::UNNAMED),
             profile: &*self.profile,
             listed: self.commands.as_deref(),
             read_only: self.launch.read_only,
-        };
+        }
+    }
+
+    pub(super) fn run_command(&mut self, out: &mut Outbox) {
+        let dispatch = self.turn.as_ref().map(|it| self.commands().dispatch(&it.turn.text));
+        let Some((progress, dispatch)) = self.turn.as_mut().zip(dispatch) else { return };
         progress.stage = Stage::Preparing;
-        match commands.dispatch(&progress.turn.text) {
+        match dispatch {
             Ok(Dispatch::Wait) => progress.stage = Stage::AwaitingCommands,
             Ok(Dispatch::Clear) => self.new_session(Call::Clear, out),
             Ok(Dispatch::Send(command)) => {

@@ -18,7 +18,7 @@ use super::items::Tools;
 use super::speech::{self, Speech};
 use super::usage::Meters;
 use super::wire::{Item, ItemKind, Notification, Status, TurnState, by_method};
-use super::{PRODUCT, input};
+use super::{PRODUCT, commands, input};
 use crate::rpc::{Incoming, Rpc};
 use crate::{AskKey, Dialogue, Ending, Launch, Outbox, Report, Turn};
 
@@ -40,6 +40,7 @@ pub struct CodexDialogue {
 enum Call {
     Handshake(Step),
     Start(Start),
+    ListCommands,
     /// With its id, unless it is the reply to a question.
     Steer(Option<String>),
     /// Notifications show what came of it.
@@ -88,6 +89,11 @@ impl Dialogue for CodexDialogue {
 
     fn steer(&mut self, id: String, text: String, out: &mut Outbox) {
         self.add_message(Some(id), &text, out);
+    }
+
+    fn list_commands(&mut self, out: &mut Outbox) {
+        let params = commands::skills_query(&self.launch.cwd);
+        self.rpc.call(Call::ListCommands, "skills/list", params, out);
     }
 
     fn reply(&mut self, key: &AskKey, reply: Reply, out: &mut Outbox) {
@@ -154,6 +160,9 @@ impl CodexDialogue {
                 if let Err(problem) = self.proceed(start, result, out) {
                     self.end(Ending::Failed(problem), out);
                 }
+            }
+            Call::ListCommands => {
+                out.report(Report::Commands(commands::list(&result.unwrap_or_default())));
             }
             Call::Steer(id) if result.is_err() => out.report(too_late(id)),
             Call::Steer(_) | Call::Unheeded => {}

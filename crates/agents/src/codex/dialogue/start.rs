@@ -45,7 +45,7 @@ impl CodexDialogue {
                 (Start::Prepare(method, params), "thread/settings/update", settings)
             }
             None => {
-                let params = json!({ "cwds": [self.launch.cwd], "forceReload": true });
+                let params = commands::skills_query(&self.launch.cwd);
                 (Start::ListSkills(Box::new(turn), settings), "skills/list", params)
             }
         };

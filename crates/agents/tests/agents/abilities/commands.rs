@@ -9,6 +9,7 @@ use crate::harness::{Driven, Reports, launch, turn};
 on_agents!([claude: Claude, codex: Codex] {
     a_new_skill_runs_with_its_arguments_and_the_packet,
     an_unknown_command_lists_what_there_is,
+    commands_and_skills_are_listed_without_a_model_call,
     compacting_is_reported_and_keeps_no_packet,
     clearing_gives_a_new_session_that_knows_nothing,
 });
@@ -65,6 +66,18 @@ async fn an_unknown_command_lists_what_there_is(agent: Agent) {
     let hint = problem.hint.as_ref().unwrap();
     assert!(hint.contains("/compact") && hint.contains("/tidy"), "{hint}");
     assert!(reports.len() == 1 && sandbox.model().requests().is_empty());
+}
+
+async fn commands_and_skills_are_listed_without_a_model_call(agent: Agent) {
+    let sandbox = Sandbox::new();
+    add_skill(&sandbox, agent);
+    let mut driven = Driven::start(&sandbox, agent).await;
+
+    let commands = driven.list_commands().await;
+
+    let find = |name| commands.iter().find(|command| command.name == name);
+    assert!(find("tidy").unwrap().description.contains("Tidies."), "{commands:?}");
+    assert!(find("compact").is_some() && sandbox.model().requests().is_empty());
 }
 
 async fn compacting_is_reported_and_keeps_no_packet(agent: Agent) {

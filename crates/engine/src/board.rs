@@ -1,0 +1,101 @@
+//! Where a chat stands, and in which column of the board. This does no I/O.
+
+use loompad_protocol::{Chat, Column, Millis, Outcome, Problem, Standing};
+use loompad_store::Stage;
+
+const DAY: Millis = 86_400_000;
+
+/// What a chat has under way.
+#[derive(Default)]
+pub(crate) struct Present {
+    /// Those of its open requests, in order.
+    pub stages: Vec<Stage>,
+    pub is_asking: bool,
+    pub stall: Option<Problem>,
+}
+
+/// What its runs have left.
+#[derive(Default)]
+pub(crate) struct Past {
+    pub outcome: Option<Outcome>,
+    /// How many files its last change touched, unless that was undone.
+    pub changed: Option<u32>,
+}
+
+/// What waits for the user outranks what runs. `None` if nothing is under way.
+pub(crate) fn standing_now(Present { stages, is_asking, stall }: Present) -> Option<Standing> {
+    let running = stages.iter().find_map(|stage| match stage {
+        Stage::Running { started, .. } => Some(Standing::Running { since: *started }),
+        _ => None,
+    });
+    let waiting = stages.first().map(|stage| match stage {
+        Stage::Held { .. } => Standing::Held,
+        _ => Standing::Queued,
+    });
+    let stalled = stall.map(|problem| Standing::Stalled { problem });
+    is_asking.then_some(Standing::Asking).or(stalled).or(running).or(waiting)
+}
+
+pub(crate) fn standing_after(past: &Past) -> Standing {
+    match *past {
+        Past { outcome: Some(Outcome::Failed), .. } => Standing::Failed,
+        Past { changed: Some(files), .. } => Standing::Changed { files },
+        Past { changed: None, .. } => Standing::Idle,
+    }
+}
+
+/// Finished work stays on the board for a day, or for as long as its chat is its tree's current one.
+pub(crate) fn is_recent(chat: &Chat, now: Millis) -> bool {
+    chat.current || now - chat.updated < DAY
+}
+
+pub(crate) fn column(standing: &Standing) -> Option<Column> {
+    match standing {
+        Standing::Running { .. } | Standing::Queued => Some(Column::Working),
+        Standing::Asking | Standing::Held | Standing::Stalled { .. } | Standing::Failed => {
+            Some(Column::NeedsYou)
+        }
+        Standing::Changed { .. } => Some(Column::InReview),
+        Standing::Idle => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use loompad_protocol::{Code, EventId, Reason, RunId};
+
+    use super::*;
+
+    const RUNNING: Stage = Stage::Running { run: RunId(1), started: 7 };
+    const HELD: Stage = Stage::Held { event: EventId(1), reason: Reason::Doubt };
+
+    #[test]
+    fn what_waits_for_the_user_outranks_what_runs() {
+        let of = |stages: &[Stage], is_asking, stall| {
+            standing_now(Present { stages: stages.to_vec(), is_asking, stall })
+        };
+        let problem = Problem::new(Code::Limited, "no more today");
+        assert_eq!(of(&[], false, None), None);
+        assert_eq!(of(&[], true, None), Some(Standing::Asking));
+        assert_eq!(of(&[RUNNING], true, None), Some(Standing::Asking));
+        assert_eq!(
+            of(&[Stage::Queued, RUNNING], false, None),
+            Some(Standing::Running { since: 7 })
+        );
+        assert_eq!(of(&[HELD, Stage::Queued], false, None), Some(Standing::Held));
+        assert_eq!(
+            of(&[RUNNING], false, Some(problem.clone())),
+            Some(Standing::Stalled { problem })
+        );
+    }
+
+    #[test]
+    fn finished_work_is_in_review_unless_it_failed_or_changed_nothing() {
+        let of =
+            |outcome, changed| column(&standing_after(&Past { outcome: Some(outcome), changed }));
+        assert_eq!(of(Outcome::Completed, Some(2)), Some(Column::InReview));
+        assert_eq!(of(Outcome::Interrupted, Some(2)), Some(Column::InReview));
+        assert_eq!(of(Outcome::Failed, Some(2)), Some(Column::NeedsYou));
+        assert_eq!(of(Outcome::Completed, None), None);
+    }
+}

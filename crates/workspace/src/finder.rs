@@ -1,0 +1,62 @@
+//! Finding files by a few letters of their paths.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::path::Path;
+
+use frizbee::{Config, Matcher};
+use ignore::{DirEntry, WalkBuilder};
+
+/// A search gives up after this many names, so that it ends in a folder of any size.
+const MOST_VISITED: usize = 200_000;
+
+/// The paths in `folder` that match `text` best, the shorter first among equals. A folder's ends
+/// in a slash. What git ignores is left out, and links are not followed.
+pub fn find_files(folder: &Path, text: &str, limit: usize) -> Vec<String> {
+    let walk = WalkBuilder::new(folder)
+        .hidden(false)
+        .require_git(false)
+        .max_depth(text.is_empty().then_some(1))
+        .filter_entry(|entry| entry.file_name() != ".git")
+        .build();
+    let mut matcher = Matcher::new(text, &Config::default());
+    let mut best = BinaryHeap::new();
+    for path in walk.take(MOST_VISITED).filter_map(|entry| path_in(folder, &entry.ok()?)) {
+        if let Some(found) = matcher.match_one(&path, 0) {
+            best.push((Reverse(found.score), path.len(), path));
+        }
+        if best.len() > limit {
+            best.pop();
+        }
+    }
+    best.into_sorted_vec().into_iter().map(|(.., path)| path).collect()
+}
+
+fn path_in(folder: &Path, entry: &DirEntry) -> Option<String> {
+    let path = entry.path().strip_prefix(folder).ok()?.to_str().filter(|path| !path.is_empty())?;
+    Some(format!("{path}{}", if entry.file_type()?.is_dir() { "/" } else { "" }))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+
+    #[test]
+    fn the_closest_path_comes_first_and_ignored_ones_never() {
+        let scratch = tempfile::tempdir().unwrap();
+        let top = scratch.path().join("top");
+        for path in ["src/main.rs", "src/domain/an.rs", "target/main.o", ".git/main", "../main.c"] {
+            fs::create_dir_all(top.join(path).parent().unwrap()).unwrap();
+            fs::write(top.join(path), "").unwrap();
+        }
+        fs::write(top.join(".gitignore"), "target\n").unwrap();
+        symlink("..", top.join("up")).unwrap();
+
+        assert_eq!(find_files(&top, "main", 9), ["src/main.rs", "src/domain/", "src/domain/an.rs"]);
+        assert_eq!(find_files(&top, "smr", 1), ["src/main.rs"]);
+        assert_eq!(find_files(&top, "", 9), ["up", "src/", ".gitignore"]);
+    }
+}
