@@ -7,9 +7,11 @@ mod follow;
 mod input;
 mod internal;
 mod keyboard;
+mod tui;
 mod ui;
 mod workplace;
 
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -29,7 +31,7 @@ struct Cli {
 }
 
 const FIRST_STEPS: &str = "\
-Start with:
+With no command, `loom` opens its terminal UI. Or start with:
   loom demo
   loom send -a claude \"Find out why the tests fail\"
   loom send -a codex \"go on\"";
@@ -39,15 +41,20 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> Result {
-    let Some(command) = cli.command else {
+    let has_screen = io::stdin().is_terminal() && ui::out().is_terminal() && !ui::screen::is_dumb();
+    if cli.command.is_none() && !has_screen {
         _ = Cli::command().print_help();
         return Ok(Exit::Done);
-    };
+    }
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()
         .map_err(exit::cannot("start"))?;
-    runtime.block_on(command.run(cli.chat.as_deref().filter(|chat| !chat.is_empty())))
+    let chat = cli.chat.as_deref().filter(|chat| !chat.is_empty());
+    match cli.command {
+        Some(command) => runtime.block_on(command.run(chat)),
+        None => runtime.block_on(tui::run(chat)),
+    }
 }
 
 #[cfg(test)]

@@ -56,8 +56,13 @@ pub fn untracked(files: &[Untracked]) -> Vec<Line> {
     files.iter().map(warning).collect()
 }
 
+/// Whether this line of a patch begins the part about a file.
+pub fn begins_file(row: &str) -> bool {
+    row.starts_with(SECTION)
+}
+
 pub fn patch(text: &str) -> Vec<Line> {
-    let style = |row: &str| if row.starts_with(SECTION) { BOLD } else { diff_style(row) };
+    let style = |row: &str| if begins_file(row) { BOLD } else { diff_style(row) };
     text.lines().map(|row| Line::new(style(row), row)).collect()
 }
 
@@ -65,7 +70,7 @@ pub fn patch(text: &str) -> Vec<Line> {
 pub fn sections_of(patch: &str, files: &[ChangedFile]) -> String {
     let mut is_wanted = false;
     let keep = |row: &&str| {
-        if row.starts_with(SECTION) {
+        if begins_file(row) {
             // Git's format puts an unusual name in quotes and escapes it, so those are all kept.
             let names = |file: &ChangedFile| row.ends_with(&format!(" b/{}\n", file.path));
             is_wanted = row.ends_with("\"\n") || files.iter().any(names);

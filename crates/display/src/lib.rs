@@ -4,8 +4,10 @@
 //! once, in the [`Narrator`].
 
 pub mod ask;
+pub mod board;
 pub mod changes;
 pub mod comparison;
+pub mod knowledge;
 pub mod line;
 pub mod markdown;
 mod narrator;

@@ -49,6 +49,10 @@ impl Line {
         self.append(style, &harmless(&text.to_string()).replace('\t', "    ").replace('\n', " "));
     }
 
+    pub fn spans(&self) -> impl Iterator<Item = (Style, &str)> {
+        self.spans.iter().map(|(style, text)| (*style, text.as_str()))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.spans.is_empty()
     }
@@ -71,6 +75,9 @@ impl Line {
     /// As much as fits in `width`, with an ellipsis if that is not all.
     #[must_use]
     pub fn clip(self, width: usize) -> Self {
+        if self.is_surely_within(width) {
+            return self;
+        }
         let glyphs: Vec<_> = self.glyphs().take(width.saturating_add(1)).collect();
         if fitting(&glyphs, width) == glyphs.len() && glyphs.len() <= width {
             return self;
@@ -98,6 +105,9 @@ impl Line {
         width: usize,
         cut: impl for<'a> Fn(Glyphs<'a>, usize) -> (Glyphs<'a>, Glyphs<'a>),
     ) -> Vec<Self> {
+        if self.is_surely_within(width) {
+            return vec![self.clone()];
+        }
         let glyphs: Vec<_> = self.glyphs().collect();
         let (mut rows, mut rest) = (Vec::new(), glyphs.as_slice());
         loop {
@@ -118,6 +128,11 @@ impl Line {
             _ = write!(painted, "{style}{text}{style:#}");
         }
         painted
+    }
+
+    /// No character takes more columns than bytes, so most lines need not be measured.
+    fn is_surely_within(&self, width: usize) -> bool {
+        self.spans.iter().map(|(_, text)| text.len()).sum::<usize>() <= width
     }
 
     fn append(&mut self, style: Style, text: &str) {

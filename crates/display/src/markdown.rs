@@ -5,7 +5,7 @@
 
 use std::mem::take;
 
-use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 use super::line::Line;
 use super::style::{BOLD, CODE, DIM, GOOD, PLAIN, Style};
@@ -14,11 +14,21 @@ use super::table::Table;
 /// Deep nesting on a narrow screen overflows, rather than leave less than this for the text.
 const NARROWEST: usize = 12;
 
+/// Gives the lines of a block of code, from its language and its text.
+pub type Highlighter<'a> = &'a mut dyn FnMut(&str, &str) -> Vec<Line>;
+
 pub fn render(source: &str, width: usize) -> Vec<Line> {
+    render_with(source, width, &mut |_, code| {
+        code.lines().map(|row| Line::new(CODE, row)).collect()
+    })
+}
+
+pub fn render_with(source: &str, width: usize, highlight: Highlighter) -> Vec<Line> {
     let mut bounds = later_block_starts(source);
     bounds.insert(0, 0);
     bounds.push(source.len());
-    let blocks = bounds.windows(2).map(|ends| render_block(&source[ends[0]..ends[1]], width));
+    let blocks =
+        bounds.windows(2).map(|ends| render_block(&source[ends[0]..ends[1]], width, highlight));
     blocks.filter(|lines| !lines.is_empty()).collect::<Vec<_>>().join(&Line::default())
 }
 
@@ -54,10 +64,10 @@ fn line_start(source: &str, offset: usize) -> usize {
     source[..offset].rfind('\n').map_or(0, |newline| newline + 1)
 }
 
-fn render_block(source: &str, width: usize) -> Vec<Line> {
+fn render_block(source: &str, width: usize, highlight: Highlighter) -> Vec<Line> {
     let mut page = Page { width, ..Page::default() };
     let mut events = parser(source);
-    events.by_ref().for_each(|event| page.take(event));
+    events.by_ref().for_each(|event| page.take(event, highlight));
 
     // A link in another block cannot find these definitions, so they are shown.
     let mut definitions: Vec<_> = events.reference_definitions().iter().collect();
@@ -76,6 +86,8 @@ struct Page {
     text: Line,
     /// The text of the open code or HTML block.
     verbatim: Option<String>,
+    /// The first word after the last fence.
+    language: String,
     styles: Vec<Style>,
     margins: Vec<Margin>,
     /// The next number of each open list, if it is numbered.
@@ -94,9 +106,16 @@ struct Margin {
 }
 
 impl Page {
-    fn take(&mut self, event: Event) {
+    fn take(&mut self, event: Event, highlight: Highlighter) {
         match event {
             Event::Start(tag) => self.open(tag),
+            // Left for the terminal to wrap, so that code can be copied as it was written.
+            Event::End(TagEnd::CodeBlock) => {
+                let code = self.verbatim.take().unwrap_or_default();
+                let lines = highlight(&take(&mut self.language), &code);
+                self.emit(lines.iter().map(|line| Line::spaces(2).then(line)));
+                self.gap = true;
+            }
             Event::End(tag) => self.close(tag),
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
                 let style = self.style();
@@ -142,6 +161,10 @@ impl Page {
                 self.styles.push(BOLD.underline());
             }
             Tag::Heading { .. } | Tag::TableHead => self.styles.push(BOLD),
+            Tag::CodeBlock(CodeBlockKind::Fenced(info)) => {
+                self.language = info.split([' ', ',']).next().unwrap_or_default().to_owned();
+                self.verbatim = Some(String::new());
+            }
             Tag::CodeBlock(_) | Tag::HtmlBlock => self.verbatim = Some(String::new()),
             Tag::BlockQuote(_) => {
                 let bar = Line::new(DIM, "│ ");
@@ -196,10 +219,6 @@ impl Page {
         match tag {
             TagEnd::Heading(_) => _ = self.styles.pop(),
             TagEnd::BlockQuote(_) => self.close_margin(),
-            // Left for the terminal to wrap, so that code can be copied as it was written.
-            TagEnd::CodeBlock => {
-                self.emit(verbatim.lines().map(|row| Line::spaces(2).and(CODE, row)));
-            }
             TagEnd::HtmlBlock => self.emit(verbatim.lines().map(Line::plain)),
             TagEnd::Table => {
                 let lines = take(&mut self.table).render(self.room());

@@ -33,6 +33,11 @@ pub fn duration(millis: Millis) -> String {
     }
 }
 
+/// A time that is still running, whose tenths would only flicker.
+pub fn seconds(millis: Millis) -> String {
+    if millis < 10_000 { format!("{}s", millis.max(0) / 1000) } else { duration(millis) }
+}
+
 pub fn now() -> Millis {
     Timestamp::now().as_millisecond()
 }

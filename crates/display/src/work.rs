@@ -1,13 +1,16 @@
 //! What an agent does: tool calls, edits, plans and reasoning.
 
 use loompad_protocol::{
-    Change, FileEdit, PlanStep, StepStatus, ToolCall, ToolKind, ToolResult, ToolStatus,
+    Change, FileEdit, Millis, PlanStep, StepStatus, ToolCall, ToolKind, ToolResult, ToolStatus,
 };
 
 use super::line::{Line, beside, hang};
 use super::markdown;
 use super::style::{BAD, BOLD, DIM, GOOD, PLAIN, Style, THREAD, WARN};
 use super::words::count;
+
+pub const SPINNER_STEP: Millis = 80;
+const SPINNER: [char; 10] = ['⠋', '⠙', '⠹', '⠸', '⠼', '⠴', '⠦', '⠧', '⠇', '⠏'];
 
 const OUTPUT_LINES: usize = 6;
 const DIFF_LINES: usize = 8;
@@ -29,7 +32,18 @@ pub fn call(call: &ToolCall) -> Line {
     Line::new(DIM, verb).and(PLAIN, " ").and(PLAIN, input.join(" ↵ "))
 }
 
+/// A frame of the spinner.
+pub fn spinner(elapsed: Millis) -> char {
+    SPINNER[(elapsed / SPINNER_STEP).unsigned_abs() as usize % SPINNER.len()]
+}
+
+/// With the end of its output, if it failed.
 pub fn result(result: &ToolResult, width: usize) -> Vec<Line> {
+    result_with(result, if result.status == ToolStatus::Failed { OUTPUT_LINES } else { 0 }, width)
+}
+
+/// With this many of the last lines of its output.
+pub fn result_with(result: &ToolResult, output_lines: usize, width: usize) -> Vec<Line> {
     let width = width.min(WIDEST);
     let (style, mark, outcome) = match (result.status, result.exit_code) {
         // Each file that it changed has an event of its own, which says more.
@@ -42,8 +56,8 @@ pub fn result(result: &ToolResult, width: usize) -> Vec<Line> {
     };
     let head = Line::new(style, mark).then(&call(&result.call));
     let mut lines = vec![head.clip(width.saturating_sub(outcome.len())).and(style, outcome)];
-    if result.status == ToolStatus::Failed {
-        lines.extend(tail(&result.output).map(|row| quoted(&row).clip(width)));
+    if output_lines > 0 {
+        lines.extend(tail(&result.output, output_lines).map(|row| quoted(&row).clip(width)));
     }
     lines
 }
@@ -99,9 +113,9 @@ pub fn quoted(line: &Line) -> Line {
 }
 
 /// The last lines of a command's output, as a terminal would have left them.
-fn tail(output: &str) -> impl Iterator<Item = Line> {
+fn tail(output: &str, most: usize) -> impl Iterator<Item = Line> {
     let rows: Vec<_> = output.lines().filter(|row| !row.trim().is_empty()).collect();
-    let earlier = rows.len().saturating_sub(OUTPUT_LINES);
+    let earlier = rows.len().saturating_sub(most);
     let last = rows.into_iter().skip(earlier).map(|row| {
         let last_drawn = row.trim_end().rsplit('\r').next().unwrap_or(row);
         Line::plain(anstream::adapter::strip_str(last_drawn))

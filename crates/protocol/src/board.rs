@@ -30,13 +30,19 @@ pub enum Standing {
     Asking,
     /// A request waits for the user to release it.
     Held,
+    /// Its route has paused.
+    Paused,
     Stalled {
         problem: Problem,
     },
-    /// Its last run failed.
+    /// Its last run failed, or the route that it was part of.
     Failed,
     /// Its last change to the tree has not been undone.
     Changed {
+        files: u32,
+    },
+    /// Likewise, and since then a route has ended with its reviewer's approval or a passed check.
+    Approved {
         files: u32,
     },
     Idle,

@@ -15,6 +15,7 @@ pub mod pinned;
 mod sandbox;
 mod scratch;
 mod settings;
+mod terminal;
 mod wait;
 
 pub use agent::Agent;
@@ -23,4 +24,5 @@ pub use loom::{Loom, Ran, Watch};
 pub use misbehaving::misbehaving_agent;
 pub use model::{Failure, Gate, Model, Reply, Request};
 pub use sandbox::Sandbox;
+pub use terminal::Terminal;
 pub use wait::{PATIENCE, is_running, wait_until};

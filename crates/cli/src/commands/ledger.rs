@@ -1,10 +1,10 @@
-use loompad_protocol::{EntryId, EntryKind, LedgerAction, LedgerEntry};
+use loompad_protocol::{EntryId, EntryKind, LedgerAction};
 
 use super::options::{Format, variant_parser};
 use crate::exit::{Exit, Result};
 use crate::input;
-use crate::ui::style::{DIM, PLAIN, SHUTTLE};
-use crate::ui::{Line, words};
+use crate::ui::style::DIM;
+use crate::ui::{Line, knowledge, words};
 use crate::workplace::Workplace;
 
 const KINDS: &[&str] = &[
@@ -63,7 +63,11 @@ pub async fn run(Args { action, all, format }: Args, chat: Option<&str>) -> Resu
             entries.retain(|it| {
                 all || it.pinned || !(it.kind == EntryKind::Remark || it.kind.is_pasted())
             });
-            format.list(&entries, "The ledger has nothing of note. `--all` lists the rest.", row);
+            format.list(
+                &entries,
+                "The ledger has nothing of note. `--all` lists the rest.",
+                knowledge::ledger_entry,
+            );
             return Ok(Exit::Done);
         }
         Some(Action::Topics) => {
@@ -92,20 +96,4 @@ pub async fn run(Args { action, all, format }: Args, chat: Option<&str>) -> Resu
     project.edit_ledger(chat, &edit).await?;
     format.report(&edit, format!("Done: {}", words::ledger_edit(&edit)));
     Ok(Exit::Done)
-}
-
-fn row(entry: &LedgerEntry) -> [Line; 4] {
-    let (state, style) = match entry {
-        LedgerEntry { retired: Some(_), .. } => ("retired", DIM),
-        LedgerEntry { pinned: true, .. } => ("pinned", PLAIN),
-        _ => ("", PLAIN),
-    };
-    let one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let about = entry.about.as_ref().map(|about| format!("about: {}", one_line(&about.text)));
-    [
-        Line::new(DIM, entry.id()),
-        Line::new(DIM, words::name(&entry.kind)),
-        Line::new(SHUTTLE, state),
-        Line::new(style, one_line(&entry.text)).details(about),
-    ]
 }

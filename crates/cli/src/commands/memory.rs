@@ -1,6 +1,5 @@
 use loompad_protocol::{
-    Author, Body, CONFIDENCE_FLOOR, Event, Evidence, Memory, MemoryEdit, MemoryId, MemoryKind,
-    MemoryQuery, MemoryState, Scope,
+    Author, Body, Event, Evidence, MemoryEdit, MemoryId, MemoryKind, MemoryQuery,
 };
 
 use super::memory_sync;
@@ -8,8 +7,9 @@ use super::options::{Format, variant_parser};
 use super::remember::Details;
 use crate::exit::{Exit, Result};
 use crate::input;
-use crate::ui::style::{DIM, PLAIN, SHUTTLE};
-use crate::ui::{Line, words};
+use crate::ui::knowledge::{author, one_line};
+use crate::ui::style::{DIM, SHUTTLE};
+use crate::ui::{Line, knowledge, words};
 use crate::workplace::Workplace;
 
 #[derive(clap::Args)]
@@ -73,11 +73,19 @@ pub async fn run(Args { action, format }: Args, chat: Option<&str>) -> Result {
         Action::List { all, filter: Filter { kind, limit } } => {
             let found =
                 project.memories(from, &MemoryQuery { text: None, kind, all, limit }).await?;
-            format.list(&found, "There are no memories. Add one with `loom remember TEXT`.", row);
+            format.list(
+                &found,
+                "There are no memories. Add one with `loom remember TEXT`.",
+                knowledge::memory,
+            );
         }
         Action::Search { text, filter: Filter { kind, limit } } => {
             let query = MemoryQuery { text: Some(input::text(&text)?), kind, all: false, limit };
-            format.list(&project.memories(from, &query).await?, "No memory bears on that.", row);
+            format.list(
+                &project.memories(from, &query).await?,
+                "No memory bears on that.",
+                knowledge::memory,
+            );
         }
         Action::Edit { id, text, details: Details { kind, entities, expires } } => {
             let text = (!text.is_empty()).then(|| input::text(&text)).transpose()?;
@@ -101,29 +109,6 @@ pub async fn run(Args { action, format }: Args, chat: Option<&str>) -> Result {
         Action::History { id } => format.list(&project.memory_history(id).await?, "", step),
     }
     Ok(Exit::Done)
-}
-
-fn row(memory: &Memory) -> [Line; 4] {
-    let Memory { id, note, agent, stale, .. } = memory;
-    let is_current = memory.is_current(words::now());
-    let remarks = [
-        (memory.state == MemoryState::Forgotten).then(|| "forgotten".to_owned()),
-        memory.superseded_by.map(|new| format!("superseded by {new}")),
-        memory.contradicts.map(|old| format!("contradicts {old}: `loom memory keep` one of them")),
-        (note.confidence < CONFIDENCE_FLOOR).then(|| "unsure, so not sent".to_owned()),
-        (!stale.is_empty()).then(|| format!("stale: {}", stale.join(", "))),
-        (note.scope == Scope::Chat)
-            .then(|| format!("only in chat {}", memory.chat.unwrap_or_default())),
-        note.expires.map(|end| format!("until {}", words::clock(end))),
-    ];
-    let agent = agent.as_ref().map_or("an agent", |agent| agent.as_str());
-    [
-        Line::new(DIM, id),
-        Line::new(DIM, note.kind.as_str()),
-        Line::new(SHUTTLE, author(note.author, agent)),
-        Line::new(if is_current { PLAIN } else { DIM }, one_line(&note.text))
-            .details(remarks.into_iter().flatten()),
-    ]
 }
 
 fn step(event: &Event) -> [Line; 4] {
@@ -151,16 +136,4 @@ fn step(event: &Event) -> [Line; 4] {
         Line::new(SHUTTLE, author(by, words::agent(event))),
         Line::plain(one_line(&what)).details(grounds),
     ]
-}
-
-fn author(author: Author, agent: &str) -> &str {
-    match author {
-        Author::User => "you",
-        Author::Agent => agent,
-        Author::Helper => "helper",
-    }
-}
-
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -10,7 +10,6 @@ use crate::ui::live::Live;
 use crate::ui::style::{DIM, THREAD};
 use crate::ui::{self, Line, Narrator, markdown, words, work};
 
-const SPINNER: [char; 10] = ['⠋', '⠙', '⠹', '⠸', '⠼', '⠴', '⠦', '⠧', '⠇', '⠏'];
 const REASONING_ROWS: usize = 3;
 
 /// On a terminal with styles, the reply is Markdown and its unfinished block is redrawn as it
@@ -125,7 +124,7 @@ impl Transcript {
 
     fn status_row(&self, width: usize) -> Line {
         let elapsed = self.began.elapsed();
-        let spinner = SPINNER[elapsed.as_millis() as usize / 80 % SPINNER.len()];
+        let spinner = work::spinner(elapsed.as_millis() as i64);
         let doing =
             self.open_calls.last().map_or_else(|| Line::new(DIM, &self.activity), work::call);
         let seconds = elapsed.as_secs() as i64;

@@ -26,6 +26,11 @@ pub fn err() -> &'static Screen {
     &ERR
 }
 
+/// Whether the terminal takes no escape sequences.
+pub fn is_dumb() -> bool {
+    env::var_os("TERM").is_some_and(|name| name == "dumb")
+}
+
 /// An output stream. Writing never fails the caller: the first error is kept and ends the output,
 /// so that a reader who leaves early cannot cut a command short.
 pub struct Screen {
@@ -43,9 +48,8 @@ enum Stream {
 impl Screen {
     fn new(stream: Stream, handle: impl IsTerminal) -> Self {
         let terminal = handle.is_terminal();
-        let styled = terminal
-            && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-            && env::var_os("TERM").is_none_or(|name| name != "dumb");
+        let styled =
+            terminal && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()) && !is_dumb();
         Self { stream, terminal, styled, failure: OnceLock::new() }
     }
 

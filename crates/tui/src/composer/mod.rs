@@ -1,0 +1,228 @@
+//! The message that is being written.
+
+mod completion;
+mod draft;
+mod history;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use crossterm::event::KeyEvent;
+use loompad_display::Line;
+use loompad_display::style::{DIM, PLAIN, Style};
+use loompad_protocol::{AgentCommand, AgentId};
+use ratatui::layout::{Margin, Rect};
+
+use self::completion::{Completion, Token};
+pub use self::completion::{Meaning, meaning};
+pub use self::draft::Draft;
+pub use self::history::History;
+use crate::actions::key_name;
+use crate::effect::Query;
+use crate::widgets::{Canvas, Field, List, cut_bottom, cut_left, cut_top, with_newlines};
+
+const OFFERS_SHOWN: usize = 8;
+const IMAGES: [&str; 5] = ["png", "jpg", "jpeg", "gif", "webp"];
+
+pub struct Composer {
+    field: Field,
+    pastes: Vec<String>,
+    attachments: Vec<PathBuf>,
+    pub history: History,
+    completion: Option<Completion>,
+    /// Each agent's own commands. Empty from the time that they are asked for.
+    commands: HashMap<AgentId, Vec<AgentCommand>>,
+}
+
+/// What became of a key, while completions are on offer.
+pub enum Completed {
+    No,
+    Yes,
+    /// The text is now a whole command, to be run.
+    Wholly,
+}
+
+impl Composer {
+    pub fn new(Draft { text, pastes, attachments }: Draft) -> Self {
+        let (history, completion, commands) = Default::default();
+        Self { field: Field::new(&text), pastes, attachments, history, completion, commands }
+    }
+
+    pub fn draft(&self) -> Draft {
+        let (pastes, attachments) = (self.pastes.clone(), self.attachments.clone());
+        Draft { text: self.field.text(), pastes, attachments }
+    }
+
+    /// Returns the one before.
+    pub fn replace(&mut self, Draft { text, pastes, attachments }: Draft) -> Draft {
+        self.completion = None;
+        Draft {
+            text: std::mem::replace(&mut self.field, Field::new(&text)).text(),
+            pastes: std::mem::replace(&mut self.pastes, pastes),
+            attachments: std::mem::replace(&mut self.attachments, attachments),
+        }
+    }
+
+    /// Moves the draft into the history. One that a recalled message hid comes back.
+    pub fn take(&mut self) -> Draft {
+        let draft = self.replace(self.history.set_aside().cloned().unwrap_or_default());
+        self.history.add(draft.whole());
+        draft
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.field.is_empty() && self.attachments.is_empty()
+    }
+
+    /// Another chat has its own history, and perhaps other commands.
+    pub fn leave_chat(&mut self) {
+        let hidden = self.history.set_aside().cloned();
+        hidden.map(|draft| self.replace(draft));
+        (self.history, self.commands) = Default::default();
+    }
+
+    pub fn attach(&mut self, path: PathBuf) {
+        if !self.attachments.contains(&path) {
+            self.attachments.push(path);
+        }
+    }
+
+    /// A terminal pastes the path of a file that is dropped on it. That of an image is attached.
+    pub fn paste(&mut self, text: String) -> Option<Query> {
+        let Some(path) = dropped_image(&text) else {
+            self.insert(&text);
+            return None;
+        };
+        Some(Query::Attachable { path, pasted: Some(text) })
+    }
+
+    pub fn insert(&mut self, text: &str) {
+        let text = with_newlines(text);
+        if draft::is_bulky(&text) {
+            self.field.insert(&draft::label(self.pastes.len(), &text));
+            self.pastes.push(text);
+        } else {
+            self.field.insert(&text);
+        }
+    }
+
+    /// A backslash before Enter asks for a new line, on terminals that have no other way.
+    pub fn continues_line(&mut self) -> bool {
+        let continues = self.field.before_cursor().ends_with('\\');
+        if continues {
+            self.field.replace_end(1, "\n");
+        }
+        continues
+    }
+
+    pub fn press(&mut self, key: KeyEvent) -> Option<Query> {
+        match key_name(key).as_str() {
+            "backspace" if self.field.is_empty() => _ = self.attachments.pop(),
+            "backspace" if let Some(label) = self.label_before_cursor() => {
+                self.field.replace_end(label.len(), "");
+            }
+            _ if self.field.press(key) => {}
+            "up" if !self.recall_older() => return self.history.unread.map(Query::History),
+            "down" => _ = self.history.newer().map(|draft| self.replace(draft)),
+            _ => {}
+        }
+        None
+    }
+
+    pub fn recall_older(&mut self) -> bool {
+        self.history.older(self.draft()).map(|draft| self.replace(draft)).is_some()
+    }
+
+    /// Brings the offers up to date with the word before the cursor.
+    pub fn complete(&mut self, agent: Option<&AgentId>) -> Option<Query> {
+        let token = Token::before(self.field.before_cursor(), self.field.is_on_first_line());
+        if token.as_ref() == self.completion.as_ref().map(|completion| &completion.token) {
+            return None;
+        }
+        let last = self.completion.take();
+        let (offers, query) = match token.as_ref()? {
+            // The last offers stay until the daemon answers, so that the list does not flicker.
+            Token::File(path) => {
+                let last = last.filter(|last| matches!(last.token, Token::File(_)));
+                (last.map(|last| last.offers).unwrap_or_default(), Some(Query::Files(path.clone())))
+            }
+            Token::Command(typed) => {
+                let unknown = agent.filter(|agent| !self.commands.contains_key(agent));
+                self.commands.extend(unknown.map(|agent| (agent.clone(), Vec::new())));
+                let (name, own) =
+                    agent.map_or(("", &[][..]), |it| (it.as_str(), &self.commands[it]));
+                (completion::commands(typed, name, own), unknown.cloned().map(Query::Commands))
+            }
+        };
+        self.completion = Some(Completion { token: token?, offers, list: List::default() });
+        query
+    }
+
+    pub fn take_files(&mut self, paths: Vec<String>) {
+        if let Some(Completion { token: Token::File(_), offers, .. }) = &mut self.completion {
+            *offers = completion::files(paths);
+        }
+    }
+
+    pub fn take_commands(&mut self, agent: AgentId, commands: Vec<AgentCommand>) {
+        if let Some(Completion { token: Token::Command(typed), offers, .. }) = &mut self.completion
+        {
+            *offers = completion::commands(typed, agent.as_str(), &commands);
+        }
+        self.commands.insert(agent, commands);
+    }
+
+    pub fn press_on_offers(&mut self, key: &str) -> Completed {
+        let Some(Completion { token, offers, list }) = &mut self.completion else {
+            return Completed::No;
+        };
+        let Some(offer) = offers.get(list.selected) else { return Completed::No };
+        match key {
+            "esc" => offers.clear(),
+            "tab" | "enter" => {
+                self.field.replace_end(token.bytes(), &offer.text);
+                if key == "enter" && offer.is_whole {
+                    return Completed::Wholly;
+                }
+            }
+            _ if list.go_beside_field(key, offers.len()) => {}
+            _ => return Completed::No,
+        }
+        Completed::Yes
+    }
+
+    /// Takes its rows off the bottom of the area.
+    pub fn draw(&mut self, canvas: &mut Canvas, area: &mut Rect, hue: Style, placeholder: &str) {
+        let files = self.attachments.iter().filter_map(|path| path.file_name());
+        let files = files.fold(Line::default(), |all, name| {
+            all.and(DIM, "+ ").and(PLAIN, format_args!("{}  ", name.display()))
+        });
+        let rows =
+            self.field.height(area.width.saturating_sub(6)).min((area.height / 3).max(1).into());
+        let files_rows = usize::from(!files.is_empty());
+
+        let mut inside =
+            canvas.frame(cut_bottom(area, rows + files_rows + 2), DIM, Line::default());
+        canvas.line(cut_top(&mut inside, files_rows), files);
+        canvas.line(cut_left(&mut inside, 2), Line::new(hue.bold(), "›"));
+        self.field.draw(canvas, inside, placeholder);
+
+        if let Some(Completion { offers, list, .. }) = &mut self.completion {
+            let place = cut_bottom(area, offers.len().min(OFFERS_SHOWN)).inner(Margin::new(2, 0));
+            list.draw(canvas, place, offers.len(), |index, _| offers[index].label.clone());
+        }
+    }
+
+    fn label_before_cursor(&self) -> Option<String> {
+        let before = Some(self.field.before_cursor()).filter(|before| before.ends_with(']'))?;
+        let mut labels = self.pastes.iter().enumerate().map(|(at, paste)| draft::label(at, paste));
+        labels.find(|label| before.ends_with(label))
+    }
+}
+
+fn dropped_image(pasted: &str) -> Option<PathBuf> {
+    let words = shlex::split(Some(pasted).filter(|text| !draft::is_bulky(text))?)?;
+    let path = PathBuf::from(<[String; 1]>::try_from(words).ok()?.first()?);
+    let is_image = IMAGES.contains(&&*path.extension()?.to_string_lossy().to_lowercase());
+    (path.is_absolute() && is_image).then_some(path)
+}

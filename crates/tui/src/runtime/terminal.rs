@@ -1,0 +1,185 @@
+//! The terminal: taking it over, reading it, and giving it back whatever happens.
+
+use std::io::{self, BufWriter, Stdout, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+use std::{env, panic, process, thread};
+
+use crossterm::event::{
+    self, DisableBracketedPaste, EnableBracketedPaste, Event, KeyEventKind,
+    KeyboardEnhancementFlags, MouseEventKind, PopKeyboardEnhancementFlags,
+    PushKeyboardEnhancementFlags,
+};
+use crossterm::style::Print;
+use crossterm::terminal::{
+    BeginSynchronizedUpdate, Clear, ClearType, DisableLineWrap, EnableLineWrap,
+    EndSynchronizedUpdate, EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode,
+    enable_raw_mode,
+};
+use crossterm::{cursor, execute, queue};
+use ratatui::backend::CrosstermBackend;
+use tokio::sync::{mpsc, oneshot};
+
+use crate::input::Input;
+use crate::widgets::Canvas;
+
+/// Buttons and the wheel. Crossterm's own command asks for every movement too.
+const MOUSE_ON: &str = "\x1b[?1000h\x1b[?1006h";
+const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1000l";
+const WHEEL_ROWS: isize = 3;
+const PANIC_STATUS: i32 = 101;
+
+static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+
+pub struct Terminal {
+    screen: ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>,
+    has_colour: bool,
+    has_mouse: bool,
+}
+
+/// What was typed together. Nothing more is read until this is dropped, so that a program which
+/// one of its keys starts gets the keyboard to itself.
+pub struct Typed {
+    pub inputs: Vec<Input>,
+    _turn: oneshot::Sender<()>,
+}
+
+impl Terminal {
+    pub fn take() -> io::Result<Self> {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            give_back();
+            report(panic);
+            // A task's panic would otherwise leave the loop drawing on the user's own screen.
+            process::exit(PANIC_STATUS);
+        }));
+        let backend = CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout()));
+        let has_colour = env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        let mut terminal =
+            Self { screen: ratatui::Terminal::new(backend)?, has_colour, has_mouse: true };
+        terminal.resume()?;
+        Ok(terminal)
+    }
+
+    /// The channel closes when the terminal does.
+    pub fn keyboard() -> mpsc::Receiver<Typed> {
+        let (sender, typed) = mpsc::channel(1);
+        thread::spawn(move || {
+            while let Ok(inputs) = read() {
+                let (_turn, is_over) = oneshot::channel();
+                if sender.blocking_send(Typed { inputs, _turn }).is_err() {
+                    break;
+                }
+                _ = is_over.blocking_recv();
+            }
+        });
+        typed
+    }
+
+    pub fn draw(&mut self, paint: impl FnOnce(&mut Canvas)) -> io::Result<()> {
+        queue!(self.screen.backend_mut(), BeginSynchronizedUpdate)?;
+        self.screen.draw(|frame| {
+            let mut canvas = Canvas::new(frame.buffer_mut(), self.has_colour);
+            paint(&mut canvas);
+            canvas.cursor.into_iter().for_each(|cursor| frame.set_cursor_position(cursor));
+        })?;
+        execute!(self.screen.backend_mut(), EndSynchronizedUpdate)
+    }
+
+    pub fn capture_mouse(&mut self, wanted: bool) -> io::Result<()> {
+        self.has_mouse = wanted;
+        execute!(io::stdout(), Print(if wanted { MOUSE_ON } else { MOUSE_OFF }))
+    }
+
+    /// Until [`Self::resume`], the terminal is as the shell left it.
+    pub fn lend(&mut self) {
+        give_back();
+    }
+
+    pub fn resume(&mut self) -> io::Result<()> {
+        IS_TAKEN.store(true, Ordering::SeqCst);
+        enable_raw_mode()?;
+        // Terminals differ on the width of some emoji, and a row that wrapped would shift the rest.
+        execute!(
+            io::stdout(),
+            EnterAlternateScreen,
+            DisableLineWrap,
+            Clear(ClearType::All),
+            EnableBracketedPaste
+        )?;
+        // This tells Shift-Enter from Enter, where the terminal can.
+        execute!(
+            io::stdout(),
+            PushKeyboardEnhancementFlags(KeyboardEnhancementFlags::DISAMBIGUATE_ESCAPE_CODES)
+        )?;
+        // The screen is blank, so nothing of the last frame counts as drawn.
+        self.screen.swap_buffers();
+        self.capture_mouse(self.has_mouse)
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        // Ratatui would otherwise do this later, and print a complaint if the terminal has gone.
+        _ = self.screen.show_cursor();
+        give_back();
+    }
+}
+
+fn give_back() {
+    if IS_TAKEN.swap(false, Ordering::SeqCst) {
+        let mut out = io::stdout();
+        _ = queue!(out, EndSynchronizedUpdate, Print(MOUSE_OFF), PopKeyboardEnhancementFlags);
+        _ = queue!(out, DisableBracketedPaste, EnableLineWrap, LeaveAlternateScreen, cursor::Show);
+        _ = out.flush();
+        _ = disable_raw_mode();
+    }
+}
+
+/// Waits for an event, and takes all that came with it.
+fn read() -> io::Result<Vec<Input>> {
+    let mut inputs = Vec::new();
+    loop {
+        inputs.extend(match event::read()? {
+            Event::Key(key) if key.kind != KeyEventKind::Release => Some(Input::Key(key)),
+            Event::Paste(text) => Some(Input::Paste(text)),
+            Event::Mouse(it) if it.kind == MouseEventKind::ScrollUp => {
+                Some(Input::Wheel(-WHEEL_ROWS))
+            }
+            Event::Mouse(it) if it.kind == MouseEventKind::ScrollDown => {
+                Some(Input::Wheel(WHEEL_ROWS))
+            }
+            Event::Resize(..) => Some(Input::Tick),
+            _ => None,
+        });
+        if !event::poll(Duration::ZERO)? {
+            return Ok(inputs);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use loompad_testkit::{Sandbox, Terminal as Pty};
+
+    use super::*;
+
+    /// The test runs itself in a pty, where it panics on another thread.
+    #[test]
+    fn a_panic_gives_the_terminal_back_and_is_shown() {
+        if env::var_os("PANIC_NOW").is_some() {
+            let _terminal = Terminal::take().unwrap();
+            _ = thread::spawn(|| panic!("the loom has jammed")).join();
+        }
+        let mut sandbox = Sandbox::new();
+        sandbox.set_env("PANIC_NOW", "1");
+        let arguments = ["--nocapture", "a_panic_gives_the_terminal_back"];
+        let pty = Pty::spawn(&sandbox, &env::current_exe().unwrap(), &arguments, (80, 24));
+
+        pty.wait_for("the loom has jammed");
+
+        assert_eq!(pty.exit_code(), 101);
+        assert!(pty.output().contains("\x1b[?1049h"));
+        pty.assert_restored();
+    }
+}
