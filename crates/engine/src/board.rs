@@ -52,10 +52,13 @@ pub(crate) fn is_recent(chat: &Chat, now: Millis) -> bool {
 pub(crate) fn column(standing: &Standing) -> Option<Column> {
     match standing {
         Standing::Running { .. } | Standing::Queued => Some(Column::Working),
-        Standing::Asking | Standing::Held | Standing::Stalled { .. } | Standing::Failed => {
-            Some(Column::NeedsYou)
-        }
+        Standing::Asking
+        | Standing::Held
+        | Standing::Paused
+        | Standing::Stalled { .. }
+        | Standing::Failed => Some(Column::NeedsYou),
         Standing::Changed { .. } => Some(Column::InReview),
+        Standing::Approved { .. } => Some(Column::ReadyToMerge),
         Standing::Idle => None,
     }
 }

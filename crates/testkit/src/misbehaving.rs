@@ -16,6 +16,7 @@ const NAME: &str = "misbehaving-agent";
 /// | `say TEXT` | streams the text, as it does any line that is no step |
 /// | `echo` | streams all blocks of the prompt, and skips the other steps |
 /// | `chunks N`, `tools N` | streams N words, or reports N finished commands |
+/// | `drip FILE` | streams that file, a word each millisecond |
 /// | `logs N` | reports N finished commands, each with 1 kB of output |
 /// | `read FILE` | reports that file as a command's output |
 /// | `shell COMMAND` | runs it with `sh`, and reports its output and status |

@@ -197,6 +197,7 @@ pub const TABLE: &[Entry] = &[
     row(In::Anywhere, Mouse,               ["", "mouse", "", "Give the mouse to the terminal, or take it"]),
     row(In::Anywhere, Suspend,             ["ctrl+z", "", "", "Suspend, until `fg`"]),
     row(In::Anywhere, Cancel,              ["ctrl+c", "", "", "Clear the draft, or quit if pressed twice"]),
+    row(In::Anywhere, Quit,                ["", "exit", "", "Exit, as /quit does"]),
     row(In::Anywhere, Quit,                ["ctrl+d", "quit", "", "Quit, and leave the agents working"]),
 
     row(In::Reading, Move(Motion::Up),     ["up k shift+up", "", "", "Go up"]),

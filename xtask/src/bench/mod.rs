@@ -7,6 +7,7 @@ mod send;
 mod snapshot;
 mod stream;
 mod transcript;
+mod tui;
 
 use std::path::Path;
 use std::process::{Command, ExitCode};
@@ -26,6 +27,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("memory", memory::measure),
     ("recall", recall::measure),
     ("snapshot", snapshot::measure),
+    ("tui", tui::measure),
 ];
 
 #[derive(clap::Args)]
@@ -88,8 +90,11 @@ impl Figure {
 
     /// The daemon's resident set.
     fn memory(measure: impl Into<String>, loom: &Loom, budget_mb: u32) -> Result<Self> {
-        let pid = loom.status().daemon.pid.to_string();
-        let ps = Command::new("ps").args(["-o", "rss=", "-p", &pid]).output()?;
+        Self::resident(measure, loom.status().daemon.pid, budget_mb)
+    }
+
+    fn resident(measure: impl Into<String>, pid: u32, budget_mb: u32) -> Result<Self> {
+        let ps = Command::new("ps").args(["-o", "rss=", "-p", &pid.to_string()]).output()?;
         let megabytes = String::from_utf8(ps.stdout)?.trim().parse::<f64>()? * 1024.0 / 1e6;
         Ok(Self {
             measure: measure.into(),

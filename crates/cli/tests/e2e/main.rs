@@ -30,4 +30,5 @@ mod streams;
 mod supervision;
 mod support;
 mod terminal;
+mod tui;
 mod undo;

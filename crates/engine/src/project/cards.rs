@@ -12,7 +12,7 @@ impl ProjectActor {
     pub fn cards(&self) -> Result<Vec<Card>> {
         let (open, asks) = (self.store().open_requests()?, self.store().open_asks()?);
         let mut cards = Vec::new();
-        for chat in self.store().chats()? {
+        for chat in self.chats()? {
             let requests = || open.iter().filter(|request| request.chat == chat.id);
             let present = Present {
                 stages: requests().map(|request| request.stage).collect(),

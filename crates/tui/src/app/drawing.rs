@@ -40,7 +40,7 @@ impl App {
                 view.draw(canvas, padded(area), &self.scene);
             }
             None if self.thread.is_blank() => {
-                canvas.lines(area, welcome::lines(&self.scene, area.width.into()))
+                canvas.lines(area, welcome::lines(&self.scene, area.width.into()));
             }
             None => self.draw_thread(canvas, area),
         }

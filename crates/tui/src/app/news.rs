@@ -123,7 +123,7 @@ impl App {
             Outcome::Done(words) => words.into_iter().for_each(|words| self.say(words)),
             Outcome::Failed(problem) => self.notice = Some(Notice::Problem(problem)),
             Outcome::Began(site) if self.scene.site == Site { chat: None, ..site.clone() } => {
-                self.follow(site)
+                self.follow(site);
             }
             Outcome::Began(_) => {}
             Outcome::Made(site) => self.visit(site),

@@ -41,7 +41,7 @@ pub struct Offer {
     pub label: Line,
     /// What takes the token's place.
     pub text: String,
-    /// It is one of Loom's commands and needs no argument, so Enter runs it.
+    /// It is Loom's own, needs no argument and begins as typed, so Enter runs it.
     pub is_whole: bool,
 }
 
@@ -69,7 +69,7 @@ pub fn commands(typed: &str, agent: &str, own: &[AgentCommand]) -> Vec<Offer> {
             entry.name().to_owned(),
             entry.command,
             entry.title.to_owned(),
-            !entry.takes_argument(),
+            !entry.takes_argument() && entry.name().starts_with(typed),
         )
     });
     let agents = own.iter().map(|AgentCommand { name, description }| {

@@ -110,7 +110,7 @@ async fn carry_out(link: &Link, site: &Site, order: Order) -> Result<Outcome> {
             return locate(link, site, worktree.chat).await.map(Outcome::Made);
         }
         Order::Rename(it, title) => {
-            _ = link.project(&it).rename_chat(chat_of(&it)?, &title).await?
+            _ = link.project(&it).rename_chat(chat_of(&it)?, &title).await?;
         }
         Order::Delete(it) => _ = link.project(&it).delete_chat(chat_of(&it)?).await?,
         Order::Fork(it, through) => {

@@ -50,7 +50,7 @@ impl Live {
     pub fn take_event(&mut self, body: &Body) {
         match body {
             Body::Message { role: Role::Assistant, .. } => {
-                (self.reply, self.pieces) = (None, Vec::new())
+                (self.reply, self.pieces) = (None, Vec::new());
             }
             Body::Reasoning { .. } => self.thought.clear(),
             Body::ToolCall(call) => self.calls.push(call.clone()),

@@ -26,6 +26,13 @@ pub fn run_turn(wire: &mut Wire, id: &Value, params: &Value) -> Result<()> {
                 break;
             }
             ("chunks", count) => (0..count.parse()?).try_for_each(|_: u64| wire.say("word "))?,
+            ("drip", path) => {
+                for word in std::fs::read_to_string(path)?.split_inclusive(' ') {
+                    wire.say(word)?;
+                    wire.flush()?;
+                    thread::sleep(std::time::Duration::from_millis(1));
+                }
+            }
             ("tools", count) => (0..count.parse()?).try_for_each(|n: u64| {
                 begin_tool(wire, &format!("{call}-{n}"), &format!("echo {n}"))?;
                 end_tool(wire, &format!("{call}-{n}"), true, &format!("{n}\n"))
