@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use loompad_testkit::{browser, pinned};
+use loompad_testkit::{browser, github, pinned};
 
 use crate::{cargo, web};
 
@@ -24,6 +24,7 @@ pub struct Args {
 pub fn run(Args { web, runner, tests }: Args) -> Result<ExitCode> {
     pinned::install()?;
     browser::install()?;
+    github::install()?;
     if !web {
         let rust = cargo::finish(
             cargo::command(["test", "--workspace"])

@@ -1,6 +1,8 @@
 //! Where a chat stands, and in which column of the board. This does no I/O.
 
-use loompad_protocol::{Chat, Column, Millis, Outcome, Problem, Standing};
+use loompad_protocol::{
+    BoardCard, Card, Chat, Column, Millis, Outcome, Problem, Readiness, Standing, Ticket,
+};
 use loompad_store::Stage;
 
 const DAY: Millis = 86_400_000;
@@ -60,6 +62,46 @@ pub(crate) fn column(standing: &Standing) -> Option<Column> {
         Standing::Changed { .. } => Some(Column::InReview),
         Standing::Approved { .. } => Some(Column::ReadyToMerge),
         Standing::Idle => None,
+    }
+}
+
+/// Takes each chat with its tree's branch. That branch's pull request places the tree's current
+/// chat, unless an agent is at work there or needs the user. Any other has a card of its own.
+pub(crate) fn with_pulls(
+    chats: impl Iterator<Item = (Option<String>, Card)>,
+    pulls: &[Ticket],
+) -> Vec<BoardCard> {
+    let branch_of = |ticket: &Ticket| Some(ticket.pull.as_ref()?.branch.clone());
+    let place = |ticket: &Ticket| Some(column_of_pull(ticket.pull.as_ref()?.readiness));
+    let with_its_pull = |(branch, card): (Option<String>, Card)| {
+        let ticket = pulls.iter().find(|ticket| branch_of(ticket) == branch).cloned();
+        let follows = card.chat.current && matches!(card.column, None | Some(Column::InReview));
+        let column = ticket.as_ref().filter(|_| follows).and_then(place).or(card.column)?;
+        Some(BoardCard { column, work: Some(card), branch, ticket })
+    };
+    let mut board: Vec<_> = chats.filter_map(with_its_pull).collect();
+    for ticket in pulls {
+        if !board.iter().any(|card| card.ticket.as_ref() == Some(ticket)) {
+            let (branch, own) = (branch_of(ticket), Some(ticket.clone()));
+            board.extend(place(ticket).map(|column| BoardCard {
+                column,
+                work: None,
+                branch,
+                ticket: own,
+            }));
+        }
+    }
+    board
+}
+
+fn column_of_pull(readiness: Readiness) -> Column {
+    match readiness {
+        Readiness::Draft => Column::Working,
+        Readiness::Conflicts | Readiness::ChecksFailed | Readiness::ChangesRequested => {
+            Column::NeedsYou
+        }
+        Readiness::ChecksRunning | Readiness::AwaitingReview => Column::InReview,
+        Readiness::Ready => Column::ReadyToMerge,
     }
 }
 

@@ -18,12 +18,13 @@ use tokio::task::block_in_place;
 
 use crate::config::{self, Config};
 use crate::registry::{Registry, Site};
-use crate::{Host, ProjectHandle, Result, project};
+use crate::{Authority, Host, ProjectHandle, Result, Terminals, project};
 
 /// The projects and settings of one `LOOM_HOME`. It needs a multi-threaded runtime.
 pub struct Engine {
     host: Arc<Host>,
     projects: Mutex<Projects>,
+    terminals: Terminals,
     /// Held while a store is copied, checked, replaced or deleted from.
     upkeep: Mutex<()>,
     /// The config's bridges may have changed.
@@ -49,11 +50,21 @@ impl Engine {
         host.supervisor.sweep().await;
         let registry = Registry::load(&host.home);
         let projects = Mutex::new(Projects { registry, open: HashMap::new(), stopped: false });
-        Self { host: Arc::new(host), projects, upkeep: Mutex::new(()), bridge_news: Notify::new() }
+        Self {
+            host: Arc::new(host),
+            projects,
+            terminals: Terminals::default(),
+            upkeep: Mutex::new(()),
+            bridge_news: Notify::new(),
+        }
     }
 
     pub fn host(&self) -> &Host {
         &self.host
+    }
+
+    pub fn terminals(&self, authority: Authority) -> Result<&Terminals> {
+        authority.require_terminal("use a terminal").map(|()| &self.terminals)
     }
 
     /// A broken config must not keep the daemon from starting, or nothing could report it.
@@ -77,13 +88,13 @@ impl Engine {
         }
     }
 
-    /// Ends every agent. Queued requests stay for the next daemon.
+    /// Ends every agent and terminal. Queued requests stay for the next daemon.
     pub async fn stop(&self, only_if_idle: bool) -> Result<()> {
         let mut projects = self.projects.lock().await;
         if only_if_idle {
             let paused =
                 projects.open.values().map(|project| project.call(|actor| actor.pause_if_idle()));
-            if join_all(paused).await.contains(&Ok(false)) {
+            if join_all(paused).await.contains(&Ok(false)) || self.terminals.any_is_running() {
                 join_all(
                     projects.open.values().map(|project| project.call(|actor| actor.unpause())),
                 )
@@ -93,6 +104,7 @@ impl Engine {
             }
         }
         projects.stopped = true;
+        self.terminals.close_all(None);
         self.host.changes.send_replace(());
         join_all(projects.open.values().map(ProjectHandle::stop)).await;
         Ok(())

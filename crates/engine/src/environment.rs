@@ -22,11 +22,19 @@ const TERMINAL_PREFIXES: [&str; 8] =
 
 /// Whether an agent that started with one could as well have started with the other.
 pub(crate) fn is_equivalent(a: &Environment, b: &Environment) -> bool {
-    let matters = |(name, _): &(&String, &String)| {
+    lasting(a).eq(lasting(b))
+}
+
+/// For a shell in another terminal.
+pub(crate) fn without_its_window(env: &Environment) -> Environment {
+    lasting(env).map(|(name, value)| (name.clone(), value.clone())).collect()
+}
+
+fn lasting(env: &Environment) -> impl Iterator<Item = (&String, &String)> {
+    env.iter().filter(|(name, _)| {
         !INCIDENTAL.contains(&name.as_str())
             && !TERMINAL_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
-    };
-    a.iter().filter(matters).eq(b.iter().filter(matters))
+    })
 }
 
 /// The folders to look for programs in. Relative ones would let a checkout supply the agent.

@@ -21,12 +21,15 @@ mod registry;
 mod roster;
 mod schedule;
 mod staleness;
+mod terminals;
 
 pub use authority::Authority;
 pub use engine::Engine;
 pub use host::{Host, LOG_FOLDER, now, random_hex, write_private_file};
 pub use input::check_name;
 pub use loompad_agents::{Supervisor, ToolServer};
-pub use project::{Later, ProjectActor, ProjectHandle, Subscription};
+pub use loompad_workspace::{Keyboard, Update, Viewer};
+pub use project::{Later, ProjectActor, ProjectHandle, Subscription, Workbench};
+pub use terminals::Terminals;
 
 pub type Result<T> = std::result::Result<T, loompad_protocol::Problem>;

@@ -74,6 +74,8 @@ pub enum Code {
     Silent,
     /// The agent exited, hung or reported some other error.
     AgentFailed,
+    /// One of the user's other programs failed, such as git, `gh` or their shell.
+    ProgramFailed,
     /// A fault in Loom.
     Internal,
 }

@@ -97,6 +97,10 @@ name_id! {
     /// The holder of a token for the TCP listener.
     DeviceId
 }
+name_id! {
+    /// A terminal, for as long as its daemon lives.
+    TerminalId
+}
 
 /// Milliseconds since the Unix epoch.
 pub type Millis = i64;

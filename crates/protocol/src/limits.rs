@@ -32,3 +32,24 @@ pub const ATTACHMENTS: usize = 20;
 
 /// Candidates of one comparison.
 pub const CANDIDATES: usize = 6;
+
+/// A file that is shown or searched, or its diff against the last commit, in bytes.
+pub const VIEWED_BYTES: usize = 2_000_000;
+
+/// Entries of one folder, or files in a tree's git status.
+pub const LISTED_FILES: usize = 2_000;
+
+/// A search of a tree's text or of GitHub, in bytes.
+pub const QUERY_BYTES: usize = 1_000;
+
+/// Terminals of one daemon.
+pub const TERMINALS: usize = 16;
+
+/// A terminal's rows or columns.
+pub const TERMINAL_SIDE: std::ops::RangeInclusive<u16> = 2..=500;
+
+/// Lines above a terminal's screen that a new viewer gets.
+pub const TERMINAL_SCROLLBACK: usize = 1_000;
+
+/// One message of input to a terminal, in bytes.
+pub const KEYS_BYTES: usize = 16_384;

@@ -4,8 +4,8 @@ use axum::extract::{self, FromRequest, FromRequestParts, Request};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
-use loompad_engine::{ProjectActor, ProjectHandle};
-use loompad_protocol::{ChatId, Code, Problem, ProjectId};
+use loompad_engine::{ProjectActor, ProjectHandle, Workbench};
+use loompad_protocol::{ChatId, Code, Problem, ProjectId, TreeId};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
@@ -37,6 +37,7 @@ impl IntoResponse for Refusal {
             | Code::Overloaded
             | Code::ContextFull
             | Code::Silent
+            | Code::ProgramFailed
             | Code::AgentFailed => StatusCode::FAILED_DEPENDENCY,
             Code::Storage | Code::Internal => StatusCode::INTERNAL_SERVER_ERROR,
             Code::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
@@ -101,6 +102,12 @@ pub struct ChatPath {
     pub chat: ChatId,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct TreePath {
+    pub tree: TreeId,
+}
+
 /// The project that the path names, opened.
 pub struct InProject(pub ProjectHandle);
 
@@ -119,5 +126,18 @@ impl FromRequestParts<App> for InProject {
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Refusal> {
         let Path(ProjectPath { project }) = Path::from_request_parts(parts, app).await?;
         Ok(Self(app.engine.project(&project).await?))
+    }
+}
+
+/// The tree that the path names.
+pub struct InTree(pub Workbench);
+
+impl FromRequestParts<App> for InTree {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Refusal> {
+        let InProject(project) = InProject::from_request_parts(parts, app).await?;
+        let Path(TreePath { tree }) = Path::from_request_parts(parts, app).await?;
+        Ok(Self(project.call(move |actor| actor.workbench(tree)).await?))
     }
 }

@@ -1,4 +1,4 @@
-//! WebSockets on which the daemon sends JSON, and its client nothing but pings and goodbyes.
+//! WebSockets. On most, the daemon sends JSON, and its client nothing but pings and goodbyes.
 
 use axum::extract::FromRequestParts;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
@@ -23,14 +23,23 @@ pub struct Feed {
 impl Feed {
     /// Sends each item, until they end, the client leaves or its token is revoked.
     pub fn serve(self, items: impl Stream<Item: Serialize + Send> + Send + 'static) -> Response {
+        self.converse(INCOMING_BYTES, |socket| forward(items, socket))
+    }
+
+    /// Hands the socket to `talk`, until that returns or the client's token is revoked.
+    pub fn converse<Talk: Future<Output = Option<()>> + Send>(
+        self,
+        incoming_bytes: usize,
+        talk: impl FnOnce(WebSocket) -> Talk + Send + 'static,
+    ) -> Response {
         let Self { app, caller, upgrade } = self;
         let upgrade = upgrade
             .protocols([SUBPROTOCOL])
-            .read_buffer_size(INCOMING_BYTES)
-            .max_message_size(INCOMING_BYTES);
+            .read_buffer_size(incoming_bytes)
+            .max_message_size(incoming_bytes);
         upgrade.on_upgrade(move |socket| {
             app.in_flight.track_future(async move {
-                caller.revoked.run_until_cancelled(forward(items, socket)).await;
+                caller.revoked.run_until_cancelled(talk(socket)).await;
             })
         })
     }

@@ -8,6 +8,7 @@ mod agent;
 pub mod browser;
 pub mod chaos;
 mod gateway;
+pub mod github;
 mod loom;
 mod misbehaving;
 mod model;

@@ -10,15 +10,12 @@ use ignore::{DirEntry, WalkBuilder};
 /// A search gives up after this many names, so that it ends in a folder of any size.
 const MOST_VISITED: usize = 200_000;
 
+const IGNORE_FILE_BYTES: u64 = 1_000_000;
+
 /// The paths in `folder` that match `text` best, the shorter first among equals. A folder's ends
 /// in a slash. What git ignores is left out, and links are not followed.
 pub fn find_files(folder: &Path, text: &str, limit: usize) -> Vec<String> {
-    let walk = WalkBuilder::new(folder)
-        .hidden(false)
-        .require_git(false)
-        .max_depth(text.is_empty().then_some(1))
-        .filter_entry(|entry| entry.file_name() != ".git")
-        .build();
+    let walk = walk(folder).max_depth(text.is_empty().then_some(1)).build();
     let mut matcher = Matcher::new(text, &Config::default());
     let mut best = BinaryHeap::new();
     for path in walk.take(MOST_VISITED).filter_map(|entry| path_in(folder, &entry.ok()?)) {
@@ -30,6 +27,22 @@ pub fn find_files(folder: &Path, text: &str, limit: usize) -> Vec<String> {
         }
     }
     best.into_sorted_vec().into_iter().map(|(.., path)| path).collect()
+}
+
+/// Everything in `folder` that git does not ignore.
+pub(crate) fn walk(folder: &Path) -> WalkBuilder {
+    // The library would read a `.gitignore` that links to `/dev/zero` until memory ran out.
+    let is_sound = |folder: &Path| {
+        let file = folder.join(".gitignore").metadata();
+        file.ok().is_none_or(|file| file.is_file() && file.len() < IGNORE_FILE_BYTES)
+    };
+    let is_folder = |entry: &DirEntry| entry.file_type().is_some_and(|kind| kind.is_dir());
+    let mut walk = WalkBuilder::new(folder);
+    walk.standard_filters(folder.ancestors().all(is_sound));
+    walk.hidden(false).ignore(false).require_git(false).filter_entry(move |entry| {
+        entry.file_name() != ".git" && (!is_folder(entry) || is_sound(entry.path()))
+    });
+    walk
 }
 
 fn path_in(folder: &Path, entry: &DirEntry) -> Option<String> {

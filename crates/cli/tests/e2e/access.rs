@@ -1,56 +1,19 @@
 //! The loopback listener trusts no address.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpStream;
+use std::io::Read;
 
-use loompad_protocol::{Body, DeviceToken, Place, Role};
-use loompad_testkit::{Loom, PATIENCE};
+use loompad_protocol::{Body, Role};
 use serde_json::json;
 
+use crate::api::{Api, UPGRADE, device};
 use crate::support::*;
 
-const UPGRADE: &str = "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n\
-    Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n";
-
-/// This test's own daemon, over TCP.
-struct Api {
-    address: String,
-    project: String,
-}
-
 impl Api {
-    fn of(loom: &Loom) -> Self {
-        let place: Place = loom.json(&["init"]).remove(0);
-        let address = loom.status().daemon.url.replace("http://", "");
-        Self { address, project: format!("/v1/projects/{}", place.project.id) }
-    }
-
-    /// The status code, and the rest of the response.
-    fn call(&self, line: &str, headers: &str, body: &str) -> (u16, BufReader<TcpStream>) {
-        let mut stream = TcpStream::connect(&self.address).unwrap();
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
-        let host = format!("Host: {}\r\n", self.address);
-        let host = if headers.contains("Host:") { "" } else { &host };
-        let (line, length) = (line.replace('~', &self.project), body.len());
-        let request =
-            format!("{line} HTTP/1.1\r\n{host}{headers}Content-Length: {length}\r\n\r\n{body}");
-        stream.write_all(request.as_bytes()).unwrap();
-        let (mut response, mut status) = (BufReader::new(stream), String::new());
-        response.read_line(&mut status).unwrap();
-        (status.split(' ').nth(1).unwrap().parse().unwrap(), response)
-    }
-
     /// The status codes of a plain call and of a WebSocket.
     fn admits(&self, headers: &str) -> [u16; 2] {
         let stream = self.call("GET ~/stream", &format!("{headers}{UPGRADE}"), "");
         [self.call("GET ~/chats", headers, "").0, stream.0]
     }
-}
-
-fn device(loom: &Loom, flags: &[&str]) -> (DeviceToken, String) {
-    let device: DeviceToken = loom.json(&[&["device", "add", "tablet"], flags].concat()).remove(0);
-    let header = format!("Authorization: Bearer {}\r\n", device.token);
-    (device, header)
 }
 
 #[test]

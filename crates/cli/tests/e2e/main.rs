@@ -3,14 +3,17 @@
 #![expect(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
 
 mod access;
+mod api;
 mod asks;
 mod attachments;
 mod board;
 mod bridges;
+mod browsing;
 mod chats;
 mod daemon;
 mod environment;
 mod errors;
+mod github;
 mod handoff;
 mod helpers;
 mod instructions;
@@ -24,6 +27,7 @@ mod projects;
 mod queue;
 mod recovery;
 mod sdk;
+mod shells;
 mod spending;
 mod storage;
 mod streams;

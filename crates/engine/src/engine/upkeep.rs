@@ -71,6 +71,7 @@ impl Engine {
             let store = Store::open(&projects.registry.folder_of(id));
             let sessions = store.and_then(|store| store.native_records(None)).unwrap_or_default();
             projects.registry.remove(id)?;
+            self.terminals.close_all(Some(id));
             self.host.changes.send_replace(());
             self.host.empty_logs()?;
             self.bridge_news.notify_one();

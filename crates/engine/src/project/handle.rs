@@ -48,6 +48,7 @@ impl ProjectHandle {
             imports: Imports::default(),
             catch_ups: HashMap::new(),
             index_is_behind: true,
+            pulls: Vec::new(),
             queue_is_stale: true,
             phase: Phase::Serving,
         };

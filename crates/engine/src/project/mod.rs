@@ -16,6 +16,7 @@ mod endings;
 mod exports;
 mod files;
 mod forks;
+mod github;
 mod handle;
 mod helper;
 mod imports;
@@ -39,6 +40,7 @@ mod subscription;
 mod switching;
 mod syncing;
 mod undo;
+mod workbench;
 mod worktrees;
 
 use std::collections::{HashMap, HashSet};
@@ -47,7 +49,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use loompad_agents::{Ending, Report};
-use loompad_protocol::{Environment, Millis, Problem, RequestId, TreeId};
+use loompad_protocol::{Environment, Millis, Problem, RequestId, Ticket, TreeId};
 use loompad_store::Store;
 use tokio::runtime::Handle;
 use tokio::sync::{mpsc, oneshot};
@@ -63,6 +65,7 @@ pub(crate) use self::recovery::has_open_requests;
 use self::snapshots::{Baseline, Snapshotter};
 pub(crate) use self::snapshots::{SNAPSHOTS, open_snapshots};
 pub use self::subscription::Subscription;
+pub use self::workbench::Workbench;
 use crate::claims::Claim;
 use crate::schedule::startable;
 use crate::{Host, Result, now};
@@ -105,6 +108,8 @@ pub struct ProjectActor {
     imports: Imports,
     /// Events may be waiting to be indexed, which is done whenever the inbox is empty.
     index_is_behind: bool,
+    /// The open pull requests of the board, as they were last read.
+    pulls: Vec<Ticket>,
     /// Something happened that may let a request start.
     queue_is_stale: bool,
     /// When a limit or a daily cap next runs out.

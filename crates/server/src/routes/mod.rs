@@ -2,10 +2,12 @@
 
 mod board;
 mod bridges;
+mod browsing;
 mod changes;
 mod chats;
 mod comparisons;
 mod daemon;
+mod github;
 mod helper;
 mod imports;
 mod log;
@@ -16,12 +18,13 @@ mod projects;
 mod requests;
 mod settings;
 mod storage;
+mod terminals;
 
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, OriginalUri};
 use axum::http::Method;
 use axum::routing::{MethodFilter, get, on};
-use loompad_protocol::{Code, Frame, Grouping, Opening, Problem, limits};
+use loompad_protocol::{Code, Frame, Grouping, Opening, Problem, TerminalOrder, limits};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{self, Content, HttpMethod, Ref, ResponseBuilder};
 use utoipa::{OpenApi, Path};
@@ -35,7 +38,7 @@ const JSON_BYTES: usize = 7 * limits::MESSAGE_BYTES;
 #[derive(OpenApi)]
 #[openapi(
     info(title = "Loom", description = "The API of Loom's daemon. The Unix socket needs no token."),
-    components(schemas(Problem, Frame, Grouping, Opening)),
+    components(schemas(Problem, TerminalOrder, Frame, Grouping, Opening)),
     security(("token" = []))
 )]
 struct Api;
@@ -157,6 +160,19 @@ table! {
     changes::diff,
     changes::undo,
     changes::sync_memories,
+    browsing::list_folder,
+    browsing::read_file,
+    browsing::search_text,
+    browsing::git_status,
+    browsing::git_diff,
+    terminals::list_terminals,
+    terminals::open_terminal,
+    terminals::close_terminal,
+    terminals::join_terminal,
+    github::list_tickets,
+    github::draft_task,
+    github::board,
+    github::refresh_pulls,
 }
 
 fn method_of<Operation: Path>() -> MethodFilter {

@@ -8,6 +8,7 @@ use std::io::{Write, stdin, stdout};
 
 use anyhow::{Context, Result};
 use loompad_protocol::StepStatus;
+use loompad_testkit::github::{GitHub, Login, Ticket};
 use loompad_testkit::{Failure, Gate, Loom, Reply};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -20,6 +21,11 @@ enum Order {
     Release(String),
     Requests,
     Reset,
+    /// Starts the stand-in for GitHub, or changes it.
+    Github {
+        login: Login,
+        tickets: Vec<Ticket>,
+    },
 }
 
 /// A [`Reply`], whose gates have names.
@@ -52,13 +58,14 @@ enum Act {
 struct Stage {
     loom: Loom,
     gates: HashMap<String, Gate>,
+    github: Option<GitHub>,
 }
 
 fn main() -> Result<()> {
     let loom = Loom::new(std::env::args_os().nth(1).context("usage: stage LOOM")?);
     let sandbox = json!({ "root": loom.root(), "project": loom.project(), "env": loom.env() });
     writeln!(stdout(), "{sandbox}")?;
-    let mut stage = Stage { loom, gates: HashMap::new() };
+    let mut stage = Stage { loom, gates: HashMap::new(), github: None };
     for order in stdin().lines() {
         writeln!(stdout(), "{}", stage.obey(serde_json::from_str(&order?)?))?;
     }
@@ -67,13 +74,18 @@ fn main() -> Result<()> {
 
 impl Stage {
     fn obey(&mut self, order: Order) -> Value {
-        let Self { loom, gates } = self;
+        let Self { loom, gates, github } = self;
         let reply = |line: Line| line.into_reply(gates);
         match order {
             Order::Script(lines) => loom.model().script(lines.into_iter().map(reply)),
             Order::ScriptHelper(lines) => loom.model().script_helper(lines.into_iter().map(reply)),
             Order::Release(gate) => gates.entry(gate).or_default().release(),
             Order::Reset => loom.model().reset(),
+            Order::Github { login, tickets } => {
+                let github = github.get_or_insert_with(|| GitHub::start(loom));
+                github.set_login(loom, login);
+                github.set_tickets(tickets);
+            }
             Order::Requests => {
                 let requests = loom.model().requests().into_iter().map(|it| {
                     json!({ "agent": it.agent.name(), "model": it.model, "text": it.text(), "body": it.body })

@@ -29,7 +29,7 @@ const INHERITED: [&str; 6] = [
     "GIT_CONFIG_NOSYSTEM",
 ];
 
-pub(super) struct Git {
+pub(crate) struct Git {
     env: Environment,
 }
 
@@ -55,7 +55,12 @@ struct Answer {
 impl Git {
     pub fn new(env: &Environment) -> Self {
         let inherited = |name: &str| Some((name.to_owned(), env.get(name)?.clone()));
-        Self { env: INHERITED.into_iter().filter_map(inherited).collect() }
+        let mut env: Environment = INHERITED.into_iter().filter_map(inherited).collect();
+        // A relative folder would let a checkout supply git itself.
+        if let Some(path) = env.get_mut("PATH") {
+            *path = path.split(':').filter(|it| it.starts_with('/')).collect::<Vec<_>>().join(":");
+        }
+        Self { env }
     }
 
     /// For Loom's own git directories.
@@ -66,7 +71,7 @@ impl Git {
         git
     }
 
-    pub fn settings(&self, cache: &Cache, checkout: Option<&Checkout>) -> Settings {
+    pub(super) fn settings(&self, cache: &Cache, checkout: Option<&Checkout>) -> Settings {
         let arguments = ["config", "--list", "--show-origin", "-z"];
         let output = self.ask(cache, checkout, &arguments, |output| {
             let origins = variables(output).map(|variable| variable.file.to_owned());
@@ -81,7 +86,7 @@ impl Git {
         Settings { excludes_file, ignore_case }
     }
 
-    pub fn tracked(&self, cache: &Cache, checkout: &Checkout) -> Tracked {
+    pub(super) fn tracked(&self, cache: &Cache, checkout: &Checkout) -> Tracked {
         // Reading the index would otherwise run the user's file system monitor.
         let arguments = ["-c", "core.fsmonitor=", "ls-files", "-z"];
         let index = |_: &[u8]| vec![checkout.git_dir.join("index")];
@@ -120,6 +125,12 @@ impl Git {
     }
 
     fn run(&self, checkout: Option<&Checkout>, arguments: &[&str]) -> Option<BString> {
+        let output = self.for_reading(checkout).args(arguments).output().ok()?;
+        output.status.success().then(|| output.stdout.into())
+    }
+
+    /// With the user's settings. It takes no lock and fetches nothing.
+    pub fn for_reading(&self, checkout: Option<&Checkout>) -> Command {
         let mut git = Command::new("git");
         git.env_clear()
             .envs(&self.env)
@@ -129,8 +140,7 @@ impl Git {
             Some(checkout) => git.current_dir(&checkout.top).env("GIT_DIR", &checkout.git_dir),
             None => git.current_dir("/"),
         };
-        let output = git.args(arguments).output().ok()?;
-        output.status.success().then(|| output.stdout.into())
+        git
     }
 
     /// The files that git would read if they existed.

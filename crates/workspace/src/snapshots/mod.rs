@@ -38,7 +38,7 @@ use loompad_protocol::{ChangedFile, Environment, Problem, Untracked};
 
 use self::cache::Cache;
 use self::error::Result;
-use self::git::Git;
+pub(crate) use self::git::Git;
 use self::limits::Limits;
 use self::listing::{Found, View};
 pub use self::patch::Patch;

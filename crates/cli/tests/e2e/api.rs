@@ -1,0 +1,79 @@
+//! The API as a device calls it.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+
+use loompad_protocol::{DeviceToken, Place, Problem};
+use loompad_testkit::{Loom, PATIENCE};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+pub const UPGRADE: &str = "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n\
+    Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n";
+
+/// This test's own daemon, over TCP.
+pub struct Api {
+    pub address: String,
+    project: String,
+}
+
+impl Api {
+    pub fn of(loom: &Loom) -> Self {
+        let place: Place = loom.json(&["init"]).remove(0);
+        let address = loom.status().daemon.url.replace("http://", "");
+        Self { address, project: format!("/v1/projects/{}", place.project.id) }
+    }
+
+    /// The status code, and the rest of the response.
+    pub fn call(&self, line: &str, headers: &str, body: &str) -> (u16, BufReader<TcpStream>) {
+        let mut stream = TcpStream::connect(&self.address).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        let host = format!("Host: {}\r\n", self.address);
+        let host = if headers.contains("Host:") { "" } else { &host };
+        let (line, length) = (line.replace('~', &self.project), body.len());
+        let request =
+            format!("{line} HTTP/1.1\r\n{host}{headers}Content-Length: {length}\r\n\r\n{body}");
+        stream.write_all(request.as_bytes()).unwrap();
+        let (mut response, mut status) = (BufReader::new(stream), String::new());
+        response.read_line(&mut status).unwrap();
+        (status.split(' ').nth(1).unwrap().parse().unwrap(), response)
+    }
+}
+
+pub fn device(loom: &Loom, flags: &[&str]) -> (DeviceToken, String) {
+    let device: DeviceToken = loom.json(&[&["device", "add", "tablet"], flags].concat()).remove(0);
+    let header = format!("Authorization: Bearer {}\r\n", device.token);
+    (device, header)
+}
+
+/// A device that is signed in.
+pub struct Session {
+    pub api: Api,
+    pub device: DeviceToken,
+    headers: String,
+}
+
+impl Session {
+    pub fn of(loom: &Loom, flags: &[&str]) -> Self {
+        let (api, (device, bearer)) = (Api::of(loom), device(loom, flags));
+        let headers = bearer + "Content-Type: application/json\r\nConnection: close\r\n";
+        Self { api, device, headers }
+    }
+
+    #[track_caller]
+    pub fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, Problem> {
+        self.call(&format!("GET {path}"), json!({}))
+    }
+
+    #[track_caller]
+    pub fn call<T: DeserializeOwned>(&self, line: &str, body: Value) -> Result<T, Problem> {
+        let (status, mut response) = self.api.call(line, &self.headers, &body.to_string());
+        let mut rest = String::new();
+        response.read_to_string(&mut rest).unwrap();
+        let body = rest.split_once("\r\n\r\n").unwrap().1;
+        match status {
+            200 => Ok(serde_json::from_str(body).unwrap()),
+            _ => Err(serde_json::from_str(body).unwrap()),
+        }
+    }
+}
