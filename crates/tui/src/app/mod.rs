@@ -235,6 +235,7 @@ impl App {
     fn follow(&mut self, site: Site) {
         self.thread = if site.chat.is_some() { Thread::loading() } else { Thread::default() };
         self.decision = None;
+        self.composer.give_up_queries();
         self.effects.push(Effect::Follow(site.clone()));
         self.scene.site = site;
         self.view_query = None;

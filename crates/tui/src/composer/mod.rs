@@ -30,8 +30,10 @@ pub struct Composer {
     attachments: Vec<PathBuf>,
     pub history: History,
     completion: Option<Completion>,
-    /// Each agent's own commands. Empty from the time that they are asked for.
+    /// Each agent's own commands.
     commands: HashMap<AgentId, Vec<AgentCommand>>,
+    /// The last agent that was asked for them.
+    asked: Option<AgentId>,
 }
 
 /// What became of a key, while completions are on offer.
@@ -44,8 +46,8 @@ pub enum Completed {
 
 impl Composer {
     pub fn new(Draft { text, pastes, attachments }: Draft) -> Self {
-        let (history, completion, commands) = Default::default();
-        Self { field: Field::new(&text), pastes, attachments, history, completion, commands }
+        let (history, completion, commands, asked) = Default::default();
+        Self { field: Field::new(&text), pastes, attachments, history, completion, commands, asked }
     }
 
     pub fn draft(&self) -> Draft {
@@ -79,6 +81,11 @@ impl Composer {
         let hidden = self.history.set_aside().cloned();
         hidden.map(|draft| self.replace(draft));
         (self.history, self.commands) = Default::default();
+    }
+
+    /// The queries that it has out will not be answered.
+    pub fn give_up_queries(&mut self) {
+        (self.asked, self.completion) = (None, None);
     }
 
     pub fn attach(&mut self, path: PathBuf) {
@@ -147,10 +154,11 @@ impl Composer {
                 (last.map(|last| last.offers).unwrap_or_default(), Some(Query::Files(path.clone())))
             }
             Token::Command(typed) => {
-                let unknown = agent.filter(|agent| !self.commands.contains_key(agent));
-                self.commands.extend(unknown.map(|agent| (agent.clone(), Vec::new())));
+                let own = agent.and_then(|agent| self.commands.get(agent));
+                let unknown = agent.filter(|_| own.is_none() && agent != self.asked.as_ref());
+                self.asked = unknown.cloned().or(self.asked.take());
                 let (name, own) =
-                    agent.map_or(("", &[][..]), |it| (it.as_str(), &self.commands[it]));
+                    (agent.map_or("", AgentId::as_str), own.map_or(&[][..], Vec::as_slice));
                 (completion::commands(typed, name, own), unknown.cloned().map(Query::Commands))
             }
         };
