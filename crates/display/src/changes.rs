@@ -23,7 +23,8 @@ pub fn summary(change: &TreeChange, id: EventId, width: usize) -> Vec<Line> {
     };
     let paths: Vec<_> = change.files.iter().take(NAMED).map(|file| file.path.as_str()).collect();
     let rest = if change.files.len() > NAMED { ", …" } else { "" };
-    let line = Line::new(GOOD, "± ").and(PLAIN, head).details([paths.join(", ") + rest]);
+    let paths = (!paths.is_empty()).then(|| paths.join(", ") + rest);
+    let line = Line::new(GOOD, "± ").and(PLAIN, head).details(paths);
     let line = (!change.files.is_empty() || matches!(change.cause, Cause::Pick { .. }))
         .then(|| line.clip(width));
     line.into_iter().chain(untracked(&change.untracked)).collect()

@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
-use loompad_client::new_request_id;
+use loompad_client::{ProjectClient, new_request_id};
 use loompad_protocol::{
     Candidate, ChatId, Comparison, ComparisonSummary, Contender, Discard, EventId, KeptTree, Mode,
-    NewComparison, Pick, Progress,
+    NewComparison, Pick, Picked, Progress,
 };
 
 use super::options::{Format, mode_parser};
@@ -66,7 +66,13 @@ enum Action {
         detach: bool,
     },
     /// Apply one candidate's change to this tree, and add its answer to the chat
-    Pick(PickArgs),
+    Pick {
+        /// Its agent or its chat's id
+        candidate: String,
+        /// Take it even if it missed a later message
+        #[arg(long)]
+        stale: bool,
+    },
     /// Stop the candidates, and remove their trees
     Discard {
         /// Also remove trees with changes of your own, or with files that no snapshot holds
@@ -75,15 +81,6 @@ enum Action {
     },
     /// List the chat's comparisons, the latest first
     List,
-}
-
-#[derive(clap::Args)]
-struct PickArgs {
-    /// Its agent or its chat's id
-    candidate: String,
-    /// Take it even if it missed a later message
-    #[arg(long)]
-    stale: bool,
 }
 
 pub async fn run(args: Args, chat: Option<&str>) -> Result {
@@ -106,58 +103,15 @@ pub async fn run(args: Args, chat: Option<&str>) -> Result {
             show(&project.comparison(chosen().await?).await?, format);
             Ok(Exit::Done)
         }
-        Action::Diff { candidate } => {
-            let comparison = project.comparison(chosen().await?).await?;
-            let only = candidate.map(|name| find(&comparison, &name)).transpose()?;
-            for Candidate { chat, agent, .. } in comparison.candidates {
-                if only.is_some_and(|only| only != chat) {
-                    continue;
-                }
-                let diff = project.candidate_diff(comparison.id, chat).await?;
-                if format.json {
-                    ui::out().json(&diff);
-                } else {
-                    let head = Line::new(THREAD.bold(), format_args!("● {agent}"))
-                        .details([format!("chat {chat}")]);
-                    ui::err()
-                        .line(head.details(diff.files.is_empty().then_some("no files changed")));
-                    diff::print_patch(&diff);
-                }
-            }
-            Ok(Exit::Done)
-        }
+        Action::Diff { candidate } => diffs(project, chosen().await?, candidate, format).await,
         Action::Tell { text, detach } => {
             let told = project.tell_candidates(chosen().await?, input::text(&text)?).await?;
             follow_or_detach(&workplace, &told, detach, format).await
         }
-        Action::Pick(PickArgs { candidate, stale }) => {
-            let comparison = project.comparison(chosen().await?).await?;
-            let pick = Pick { candidate: find(&comparison, &candidate)?, stale };
-            let picked = project.pick(comparison.id, &pick).await?;
-            if format.json {
-                ui::out().json(&picked);
-                return Ok(Exit::Done);
-            }
-            ui::out().lines(&changes::files(&picked.files, picked.more));
-            ui::err().say(format!(
-                "Picked the work of {}. No test has run on it in this tree. `loom undo {}` takes it back.",
-                picked.agent, picked.id
-            ));
-            report_kept(&picked.kept, "`loom compare discard` removes what is left.");
-            Ok(Exit::Done)
+        Action::Pick { candidate, stale } => {
+            pick(project, chosen().await?, &candidate, stale, format).await
         }
-        Action::Discard { force } => {
-            let id = chosen().await?;
-            let kept = project.discard(id, &Discard { force }).await?;
-            if format.json {
-                kept.iter().for_each(|tree| ui::out().json(tree));
-            } else if kept.is_empty() {
-                ui::out().say(format!("Removed the trees of comparison {id}."));
-            } else {
-                report_kept(&kept, "Take what you need from there, then add `--force`.");
-            }
-            Ok(if kept.is_empty() { Exit::Done } else { Exit::Failed })
-        }
+        Action::Discard { force } => discard(project, chosen().await?, force, format).await,
     }
 }
 
@@ -174,6 +128,64 @@ async fn start(args: Args, chat: Option<&str>) -> Result {
     };
     let comparison = workplace.project.compare(workplace.chat_or_first().await?, &new).await?;
     follow_or_detach(&workplace, &comparison, args.detach, args.format).await
+}
+
+async fn diffs(
+    project: &ProjectClient,
+    id: EventId,
+    only: Option<String>,
+    format: Format,
+) -> Result {
+    let comparison = project.comparison(id).await?;
+    let only = only.map(|name| find(&comparison, &name)).transpose()?;
+    // One candidate's patch stands alone, for `git apply`.
+    let headings = if only.is_some() { ui::err() } else { ui::out() };
+    let wanted = comparison.candidates.iter().filter(|it| only.is_none_or(|only| only == it.chat));
+    for Candidate { chat, agent, .. } in wanted {
+        let diff = project.candidate_diff(id, *chat).await?;
+        if format.json {
+            ui::out().json(&diff);
+            continue;
+        }
+        let name =
+            Line::new(THREAD.bold(), format_args!("● {agent}")).details([format!("chat {chat}")]);
+        headings.line(name.details(diff.files.is_empty().then_some("no files changed")));
+        diff::print_patch(&diff);
+    }
+    Ok(Exit::Done)
+}
+
+async fn pick(
+    project: &ProjectClient,
+    id: EventId,
+    name: &str,
+    stale: bool,
+    format: Format,
+) -> Result {
+    let candidate = find(&project.comparison(id).await?, name)?;
+    let picked = project.pick(id, &Pick { candidate, stale }).await?;
+    if format.json {
+        ui::out().json(&picked);
+        return Ok(Exit::Done);
+    }
+    let Picked { id, agent, files, more, kept } = picked;
+    ui::out().lines(&changes::files(&files, more));
+    ui::err().say(format!("Picked the work of {agent}. No test has run on it in this tree."));
+    ui::err().say(format!("`loom undo {id}` takes its change back."));
+    report_kept(&kept, "`loom compare discard` removes what is left.");
+    Ok(Exit::Done)
+}
+
+async fn discard(project: &ProjectClient, id: EventId, force: bool, format: Format) -> Result {
+    let kept = project.discard(id, &Discard { force }).await?;
+    if format.json {
+        kept.iter().for_each(|tree| ui::out().json(tree));
+    } else if kept.is_empty() {
+        ui::out().say(format!("Removed the trees of comparison {id}."));
+    } else {
+        report_kept(&kept, "Take what you need from there, then add `--force`.");
+    }
+    Ok(if kept.is_empty() { Exit::Done } else { Exit::Failed })
 }
 
 async fn follow_or_detach(

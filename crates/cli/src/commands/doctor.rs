@@ -110,7 +110,10 @@ fn git() -> Check {
             Check::new("git", Status::Ok, String::from_utf8_lossy(&git.stdout).trim())
         }
         Ok(git) => Check::new("git", Status::Failed, String::from_utf8_lossy(&git.stderr).trim()),
-        Err(error) => Check::new("git", Status::Skipped, format!("cannot be run: {error}")),
+        Err(error) => {
+            let detail = format!("cannot be run, so there are no diffs or undo: {error}");
+            Check::new("git", Status::Failed, detail)
+        }
     }
 }
 
