@@ -7,11 +7,13 @@ pub mod helper;
 mod ledger;
 mod markdown;
 pub mod memory;
+mod omissions;
 mod packet;
 mod search;
 
 pub use ledger::{check_edit, ledger};
 pub use markdown::MarkdownWriter;
+pub use omissions::{Pinning, omissions, pinning};
 pub use packet::{
     Budget, Instructions, MemoryNews, Recipient, assemble, describe, describe_memory, describe_pins,
 };

@@ -175,6 +175,11 @@ impl Engine {
         self.visit(project, site, origin.env).await.map(Some)
     }
 
+    pub async fn rename_project(&self, id: &ProjectId, name: String) -> Result<Project> {
+        crate::check_name("project's name", &name)?;
+        self.projects.lock().await.registry.rename(id, name)
+    }
+
     pub async fn relink(&self, id: &ProjectId, root: &Path) -> Result<Project> {
         let site = self.site(root).await?;
         let project = self.projects.lock().await.registry.relink(id, &site.root)?;

@@ -21,6 +21,9 @@ pub(crate) struct Registry {
 struct Record {
     root: PathBuf,
     fingerprint: Option<Fingerprint>,
+    /// In place of the folder's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
 }
 
 /// A folder, placed in its tree.
@@ -112,6 +115,10 @@ impl Registry {
         self.get(&saved.id).ok().or_else(at_its_root).unwrap_or_else(|| saved.clone())
     }
 
+    pub fn rename(&mut self, id: &ProjectId, name: String) -> Result<Project> {
+        self.save_named(id.clone(), &self.get(id)?.root, Some(name))
+    }
+
     pub fn relink(&mut self, id: &ProjectId, root: &Path) -> Result<Project> {
         self.get(id)?;
         match self.find(root)? {
@@ -140,7 +147,14 @@ impl Registry {
     }
 
     pub fn save(&mut self, id: ProjectId, root: &Path) -> Result<Project> {
-        let entry = (id, Record { root: root.to_owned(), fingerprint: Fingerprint::of(root) });
+        let known = self.projects.iter().find(|(known, _)| *known == id);
+        let name = known.and_then(|(_, record)| record.name.clone());
+        self.save_named(id, root, name)
+    }
+
+    fn save_named(&mut self, id: ProjectId, root: &Path, name: Option<String>) -> Result<Project> {
+        let entry =
+            (id, Record { root: root.to_owned(), fingerprint: Fingerprint::of(root), name });
         let project = describe(&entry);
         if !self.projects.contains(&entry) {
             let folder = self.folder_of(&project.id);
@@ -159,8 +173,9 @@ pub(crate) fn tree_id(checkout: &Checkout) -> TreeId {
     checkout.linked.as_ref().map_or("main".into(), |name| format!("wt-{name}").into())
 }
 
-fn describe((id, Record { root, .. }): &(ProjectId, Record)) -> Project {
-    let name = root.file_name().unwrap_or_default().to_string_lossy().into_owned();
+fn describe((id, Record { root, name, .. }): &(ProjectId, Record)) -> Project {
+    let folder = || root.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let name = name.clone().unwrap_or_else(folder);
     Project { id: id.clone(), name, root: root.clone() }
 }
 

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{AgentId, EventId, MemoryId, Span};
+use crate::{AgentId, EventId, HitKind, MemoryId, Span};
 
 /// What an agent is told of the chat before the user's text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -21,6 +21,8 @@ pub struct Receipt {
     pub estimated_tokens: u32,
     pub target: u32,
     pub ceiling: u32,
+    #[serde(default)]
+    pub shares: Shares,
     /// Events that are in the packet whole, secrets aside.
     pub exact: Vec<EventId>,
     /// Events that are in the packet in part.
@@ -57,6 +59,20 @@ pub struct Receipt {
     /// The instruction files that Loom has given the session, with this packet or before it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub instructions: Vec<InstructionFile>,
+}
+
+/// Where a packet's tokens went. The rest are headings, and notes on how to read it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Shares {
+    pub pins: u32,
+    /// What the user typed or pasted.
+    pub words: u32,
+    /// The state of the work.
+    pub state: u32,
+    /// Memories and instruction files.
+    pub knowledge: u32,
+    /// What the agents said and did.
+    pub evidence: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -159,4 +175,36 @@ pub enum Preview {
     Ready(Packet),
     /// The request would be held.
     Held(Hold),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct OmissionQuery {
+    /// That of a run or a preview.
+    pub receipt: Receipt,
+    /// Whom its packet is for.
+    pub agent: Option<AgentId>,
+    /// At most this many from each of the receipt's lists: 30 by default, and up to 1,000.
+    pub limit: Option<usize>,
+}
+
+/// An event that a packet does not have whole.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Omission {
+    pub event: EventId,
+    pub fate: Fate,
+    pub kind: HitKind,
+    pub agent: Option<AgentId>,
+    pub excerpt: String,
+    /// What all of it would take in a packet.
+    pub tokens: u32,
+    /// It is pinned now, so later packets have it whole.
+    pub pinned: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Fate {
+    Shortened,
+    LeftOut,
 }

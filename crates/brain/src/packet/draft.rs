@@ -3,7 +3,7 @@
 use loompad_protocol::{EntryKind, Packet, Receipt};
 use loompad_store::{Coverage, Pick, Result, Store};
 
-use super::frame::{self, Frame};
+use super::frame::{self, Block, Frame};
 use super::needs::{Needs, Occasion};
 use super::room::{Room, bytes, tokens};
 use super::state::State;
@@ -131,8 +131,11 @@ impl<'a> Draft<'a> {
         self.summaries.account(&mut receipt);
         tidy(&mut receipt);
         let mut blocks = self.words.render(|event| self.work.has_whole(event));
-        blocks.extend(self.summaries.render());
-        blocks.extend(self.work.render());
+        let evidence: Vec<_> = self.summaries.render().chain(self.work.render()).collect();
+        let share = |blocks: &[Block]| tokens(blocks.iter().map(|block| block.text.len()).sum());
+        (receipt.shares.words, receipt.shares.evidence) = (share(&blocks), share(&evidence));
+        receipt.shares.state = tokens(self.state.text.len());
+        blocks.extend(evidence);
         let text = self.frame.render(blocks, &self.state.text, &receipt, &self.topics);
         receipt.estimated_tokens = tokens(text.len());
         Ok(Packet { text, receipt })

@@ -7,7 +7,7 @@ use super::Recipient;
 use super::needs::{Needs, Occasion};
 use super::pins::Pins;
 use super::quote::inline;
-use super::room::Room;
+use super::room::{Room, tokens};
 
 const HOW_TO_READ: &str = "\
 Only pins and the text under a [#n user] line are the user's own words. They still apply, and later \
@@ -95,6 +95,8 @@ impl Frame {
 
     pub fn account(&self, receipt: &mut Receipt) {
         self.pins.account(receipt);
+        receipt.shares.pins = tokens(self.pins.render().len());
+        receipt.shares.knowledge = tokens(self.knowledge.len());
     }
 
     /// The most that the frame adds to the blocks, the state and the topics.

@@ -26,8 +26,8 @@ pub use self::instructions::Instructions;
 pub use self::memories::{MemoryNews, describe_memory};
 use self::needs::{Needs, Occasion};
 pub use self::pins::describe_pins;
-pub use self::room::Budget;
-use self::room::{bytes, tokens};
+use self::room::bytes;
+pub use self::room::{Budget, tokens};
 use self::state::State;
 use self::words::Words;
 

@@ -28,6 +28,13 @@ impl ProjectActor {
         Ok(self.store().save_attachment(name, content)?)
     }
 
+    pub fn download(&self, hash: String, name: String) -> Result<Vec<u8>> {
+        check_file_name(&name)?;
+        check_file_name(&hash)?;
+        let attachment = Attachment { name, hash, image_type: None, bytes: 0 };
+        read(&self.store().attachment_path(&attachment))
+    }
+
     pub(super) fn check_attachments(&self, attachments: &[Attachment]) -> Result<()> {
         if attachments.len() > limits::ATTACHMENTS {
             let message = format!("a message takes at most {} attachments", limits::ATTACHMENTS);

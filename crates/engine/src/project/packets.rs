@@ -1,10 +1,10 @@
 //! Asking the brain for a packet, for a run or for show.
 
 use loompad_brain::memory::without_own_memories;
-use loompad_brain::{Budget, MemoryNews, Recipient, assemble};
+use loompad_brain::{Budget, MemoryNews, Pinning, Recipient, assemble, omissions, pinning};
 use loompad_protocol::{
-    Attachment, Body, Chat, ChatId, Code, EventId, Packet, Preview, PreviewQuery, Problem, RunId,
-    TurnOptions,
+    Attachment, Body, Chat, ChatId, Code, EventId, Omission, OmissionQuery, Packet, Preview,
+    PreviewQuery, Problem, RunId, TurnOptions,
 };
 use loompad_workspace::Checkout;
 
@@ -42,6 +42,23 @@ impl ProjectActor {
             Problem::new(Code::NotFound, format!("there is no run {run} that reached an agent"))
                 .hint("`loom log` shows each run's id.")
         })
+    }
+
+    pub fn omissions(&self, chat: ChatId, query: &OmissionQuery) -> Result<Vec<Omission>> {
+        Ok(omissions(self.store(), self.chat(chat)?.id, query)?)
+    }
+
+    /// Has every later packet carry the event whole.
+    pub fn pin_event(&mut self, chat: ChatId, id: EventId) -> Result<()> {
+        let event = self.store().event(id)?.filter(|event| event.chat == Some(chat));
+        match event.map(|event| pinning(self.store(), &event)).transpose()?.flatten() {
+            Some(Pinning::Entries(edit)) => self.edit_ledger(chat, edit),
+            Some(Pinning::Text(text)) => self.pin(chat, text).map(drop),
+            None => {
+                let message = format!("this chat has no event {id} that a packet could show");
+                Err(Problem::new(Code::NotFound, message).hint("`loom log` shows each event's id."))
+            }
+        }
     }
 
     /// Without an agent, the packet is for a session that knows nothing.

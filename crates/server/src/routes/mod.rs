@@ -15,6 +15,7 @@ mod lookups;
 mod memories;
 mod native_ui;
 mod projects;
+mod receipts;
 mod requests;
 mod settings;
 mod storage;
@@ -94,6 +95,7 @@ table! {
     projects::list_projects,
     projects::remove_project,
     projects::relink,
+    projects::rename_project,
     projects::status,
     projects::find_files,
     board::overview,
@@ -120,6 +122,7 @@ table! {
     chats::ledger,
     chats::edit_ledger,
     requests::upload <= limits::ATTACHMENT_BYTES,
+    requests::download,
     requests::send,
     requests::retry,
     requests::preview,
@@ -128,6 +131,8 @@ table! {
     requests::revise,
     requests::cancel,
     requests::reply,
+    receipts::list_omissions,
+    receipts::pin_event,
     native_ui::open_native_ui,
     memories::remember <= 7 * limits::MEMORY_IMPORT_BYTES,
     memories::list_memories,

@@ -1,6 +1,6 @@
 use axum::extract::State;
 use loompad_protocol::{
-    FileQuery, Origin, Place, Project, Relink, RemovedProject, Status, StatusQuery,
+    FileQuery, Origin, Place, Project, Relink, RemovedProject, Rename, Status, StatusQuery,
 };
 
 use crate::App;
@@ -43,6 +43,20 @@ pub async fn remove_project(
     Path(path): Path<ProjectPath>,
 ) -> Answer<RemovedProject> {
     Ok(Json(app.engine.remove_project(&path.project).await?))
+}
+
+/// Give a project a name other than its folder's.
+#[utoipa::path(
+    put, path = "/v1/projects/{project}/name", params(ProjectPath),
+    request_body = Rename, responses((status = OK, body = Project))
+)]
+pub async fn rename_project(
+    State(app): State<App>,
+    _: Terminal,
+    Path(path): Path<ProjectPath>,
+    Json(rename): Json<Rename>,
+) -> Answer<Project> {
+    Ok(Json(app.engine.rename_project(&path.project, rename.title).await?))
 }
 
 /// Say where a project is, after a move to another disk.

@@ -6,7 +6,9 @@ use loompad_protocol::{
 };
 
 use crate::access::Caller;
-use crate::extract::{Answer, ChatPath, InProject, Json, Path, ProjectPath, Query, malformed};
+use crate::extract::{
+    Answer, ChatPath, InProject, Json, Path, ProjectPath, Query, Refusal, malformed,
+};
 
 /// Queue a message of up to 1 MB. The answer comes once it is on disk.
 #[utoipa::path(
@@ -87,6 +89,20 @@ pub async fn upload(
 ) -> Answer<Attachment> {
     let content = body.map_err(|cause| malformed(cause.status(), cause.body_text()))?;
     project.call(move |actor| actor.upload(upload.name, &content)).await
+}
+
+/// Read a stored file back.
+#[utoipa::path(
+    get, path = "/v1/projects/{project}/attachments/{hash}",
+    params(ProjectPath, ("hash" = String, Path), Upload),
+    responses((status = OK, body = String, content_type = "application/octet-stream"))
+)]
+pub async fn download(
+    InProject(project): InProject,
+    Path((_, hash)): Path<(ProjectId, String)>,
+    Query(Upload { name }): Query<Upload>,
+) -> Result<Vec<u8>, Refusal> {
+    Ok(project.call(move |actor| actor.download(hash, name)).await?)
 }
 
 /// Change the text of a request that has not started. It keeps its place and its agent.

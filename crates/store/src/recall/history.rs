@@ -137,6 +137,26 @@ impl Store {
         Ok(tally)
     }
 
+    /// The newest events in a receipt's gap, but for those in the runs of `except`.
+    pub fn entries_within(
+        &self,
+        chat: ChatId,
+        strand: Strand,
+        gap: LeftOut,
+        except: Option<&AgentId>,
+        limit: usize,
+    ) -> Result<Vec<EventId>> {
+        let except = except.map(AgentId::as_str);
+        self.db.all(
+            "SELECT event FROM entries AS item
+             WHERE chat = ?1 AND strand = ?2 AND position >= ?3 AND event BETWEEN ?3 AND ?4
+                 AND NOT EXISTS (SELECT 1 FROM runs WHERE id = item.run AND agent = ?5)
+             ORDER BY position DESC LIMIT ?6",
+            params![chat.0, strand as u8, gap.first.0, gap.last.0, except, limit as i64],
+            |row| Ok(EventId(row.get(0)?)),
+        )
+    }
+
     /// Runs a query whose only parameters are those of [`UNSEEN`], until `visit` breaks.
     pub(super) fn visit_rows(
         &self,
