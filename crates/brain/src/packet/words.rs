@@ -81,7 +81,7 @@ impl<'a> Words<'a> {
         let (mut read, mut positions, mut bytes) = (Vec::new(), HashSet::new(), 0);
         let pick = if reserve.is_some() { Pick::Weightiest } else { Pick::Oldest };
         // Condensed words are set closer, so more of them fit.
-        let enough = most + most / 4;
+        let enough = most + most / 8;
         visit(self.store, self.request, coverage, pick, |shown| {
             let is_first = positions.insert(shown.statement.position);
             bytes += shown.bytes()
