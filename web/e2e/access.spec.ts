@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { expect, expectAccessible, test } from "./support/test";
 
 test("a link signs in once, and leaves no token in the address", async ({
@@ -38,4 +40,36 @@ test("the app comes back by itself after the daemon restarts", async ({ loom, pa
   await expect(page.getByRole("contentinfo")).toContainText("Offline");
   await loom.run("up");
   await expect(page.getByRole("contentinfo")).toContainText("Connected");
+});
+
+test("a page gets nothing without a token, or from another origin with one", async ({
+  loom,
+  page,
+  open,
+}) => {
+  await open();
+  const daemon = new URL(page.url()).host;
+  const [{ token }] = await loom.json("device", "add", "script");
+  const reaches = (token) =>
+    page.evaluate(
+      async ([daemon, token]) => {
+        const headers = { Authorization: `Bearer ${token}` };
+        const call = await fetch(`http://${daemon}/v1/projects`, { headers }).catch(() => null);
+        const socket = new WebSocket(`ws://${daemon}/v1/overview`, ["loom", token]);
+        const isOpen = await new Promise((resolve) => {
+          socket.onopen = () => resolve(true);
+          socket.onerror = () => resolve(false);
+        });
+        return [call?.ok ?? false, isOpen];
+      },
+      [daemon, token],
+    );
+  expect(await reaches(token)).toEqual([true, true]);
+  expect(await reaches("none")).toEqual([false, false]);
+
+  const other = createServer((_, response) => response.end()).listen(0, "127.0.0.1");
+  await once(other, "listening");
+  await page.goto(`http://127.0.0.1:${other.address().port}/`);
+  expect(await reaches(token)).toEqual([false, false]);
+  other.close();
 });

@@ -24,6 +24,8 @@ enum Task {
     Crash(crash::Args),
     /// Build the web app, for the daemon to serve
     Web,
+    /// Picture every view of the web app, in web/test-results/tour
+    Screenshots,
     /// Write docs/openapi.json
     Openapi,
 }
@@ -34,6 +36,7 @@ fn main() -> Result<ExitCode> {
         Task::Bench(args) => cargo::in_release(|loom| bench::run(&args, loom)),
         Task::Crash(args) => cargo::in_release(|loom| Ok(crash::run(&args, loom))),
         Task::Web => web::build().map(|()| ExitCode::SUCCESS),
+        Task::Screenshots => web::in_browser("tour", []),
         Task::Openapi => cargo::finish(
             cargo::command(["test", "--workspace", "--lib", "the_committed_spec_is_current"])
                 .env("LOOM_WRITE_OPENAPI", "1"),

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use loompad_testkit::{browser, github, pinned};
 
 use crate::{cargo, web};
@@ -36,8 +36,7 @@ pub fn run(Args { web, runner, tests }: Args) -> Result<ExitCode> {
             return Ok(rust);
         }
     }
-    ["check", "test", "build"].into_iter().try_for_each(web::script)?;
-    let built = cargo::finish(&mut cargo::command(["build", "--workspace", "--bins"]))?;
-    ensure!(built == ExitCode::SUCCESS, "the build failed");
-    cargo::finish(web::browser_script("e2e")?.args(runner).args(tests))
+    web::script("check")?;
+    web::script("test")?;
+    web::in_browser("e2e", runner.into_iter().chain(tests))
 }

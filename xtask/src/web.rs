@@ -1,12 +1,15 @@
 //! `cargo xtask web`, and running npm from a task.
 
 use std::env;
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, ensure};
-use loompad_testkit::browser;
+use loompad_testkit::{browser, pinned};
+
+use crate::cargo;
 
 /// Builds the web app into the folder that the daemon embeds.
 pub fn build() -> Result<()> {
@@ -17,6 +20,15 @@ pub fn build() -> Result<()> {
 pub fn script(name: &str) -> Result<()> {
     install()?;
     succeed(npm().args(["run", "--silent", name]))
+}
+
+/// Runs Playwright against the app and the daemon as they are now.
+pub fn in_browser(name: &str, arguments: impl IntoIterator<Item = OsString>) -> Result<ExitCode> {
+    pinned::install()?;
+    browser::install()?;
+    build()?;
+    succeed(&mut cargo::command(["build", "--workspace", "--bins"]))?;
+    cargo::finish(browser_script(name)?.args(arguments))
 }
 
 /// A script that drives a browser, against the programs that were built beside this one.
@@ -41,7 +53,7 @@ fn install() -> Result<()> {
 }
 
 fn succeed(command: &mut Command) -> Result<()> {
-    let status = command.status().context("cannot run npm; install Node.js 20.19 or later")?;
+    let status = command.status().with_context(|| format!("cannot run {command:?}"))?;
     ensure!(status.success(), "{command:?} failed");
     Ok(())
 }

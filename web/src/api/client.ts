@@ -23,7 +23,7 @@ export class Refusal extends Error {
   }
 }
 
-const UNREACHABLE: Problem = {
+export const UNREACHABLE: Problem = {
   code: "unavailable",
   message: "the daemon does not answer",
   hint: "Start it with `loom up`.",

@@ -1,18 +1,29 @@
 import { create } from "zustand";
 import { liveKey, refresh } from "./queries";
-import type { Frame } from "./schema";
+import type { Overview, ProjectState } from "./schema";
 import { keepOpen } from "./socket";
 
-export const useLive = create<{ connection: "connecting" | "connected" | "offline" }>(() => ({
-  connection: "connecting",
-}));
+interface Live {
+  connection: "connecting" | "connected" | "offline";
+  /** As the daemon last told them. */
+  projects?: ProjectState[];
+}
 
-/** Keeps a project's queries current, until the function that it returns is called. */
-export function followProject(project: string): () => void {
-  return keepOpen<Frame>({
-    path: () => `/v1/projects/${project}/stream`,
-    onOpen: () => useLive.setState({ connection: "connected" }),
+export const useLive = create<Live>(() => ({ connection: "connecting" }));
+
+/** Keeps the projects and their queries current, until the function that it returns is called. */
+export function followProjects(): () => void {
+  return keepOpen<Overview>({
+    path: () => "/v1/overview",
     onDrop: () => useLive.setState({ connection: "offline" }),
-    onMessage: (frame) => frame.type === "event" && refresh(liveKey(project)),
+    onMessage({ projects }): void {
+      const before = useLive.getState();
+      useLive.setState({ connection: "connected", projects });
+      if (before.connection !== "connected") return void refresh([]);
+      const revisions = new Map(before.projects?.map((it) => [it.project.id, it.revision]));
+      for (const { project, revision } of projects) {
+        if (revisions.get(project.id) !== revision) void refresh(liveKey(project.id));
+      }
+    },
   }).close;
 }

@@ -2,6 +2,7 @@
 
 import {
   MutationCache,
+  type Query,
   QueryClient,
   type UseMutationResult,
   useMutation,
@@ -27,8 +28,23 @@ export function liveKey(project: string, ...rest: unknown[]): unknown[] {
   return ["live", project, ...rest];
 }
 
-export function refresh(queryKey: unknown[]): Promise<void> {
-  return queries.invalidateQueries({ queryKey });
+/** Reads the queries under a key again. It resolves once those in view are current. */
+export async function refresh(queryKey: unknown[]): Promise<void> {
+  await Promise.all(queries.getQueryCache().findAll({ queryKey }).map(readAgain));
+}
+
+const followUps = new WeakMap<Query, Promise<void>>();
+
+/** A read under way may be out of date already, so one more follows it, however many are asked for. */
+function readAgain(query: Query): Promise<void> {
+  const read = (): Promise<void> => {
+    followUps.delete(query);
+    return queries.invalidateQueries({ queryKey: query.queryKey, exact: true });
+  };
+  if (query.state.fetchStatus !== "fetching" || !query.promise) return read();
+  const followUp = followUps.get(query) ?? Promise.allSettled([query.promise]).then(read);
+  followUps.set(query, followUp);
+  return followUp;
 }
 
 /** Something that the user does. A refusal becomes a toast, unless the caller shows it in place. */

@@ -1,10 +1,24 @@
 import { create, type StoreApi, type UseBoundStore } from "zustand";
-import { persist } from "zustand/middleware";
+import { createJSONStorage, persist, type StateStorage } from "zustand/middleware";
+
+const storage: StateStorage = {
+  getItem: (key) => localStorage.getItem(key),
+  removeItem: (key) => localStorage.removeItem(key),
+  setItem(key, value): void {
+    try {
+      localStorage.setItem(key, value);
+    } catch {
+      // The browser's storage is full. The state still holds until a reload.
+    }
+  },
+};
 
 /** A store that survives a reload, and that the browser's other tabs share. */
 export function remembered<T extends object>(name: string, initial: T): UseBoundStore<StoreApi<T>> {
   const key = `loom.${name}`;
-  const store = create<T>()(persist(() => initial, { name: key }));
+  const store = create<T>()(
+    persist(() => initial, { name: key, storage: createJSONStorage(() => storage) }),
+  );
   addEventListener("storage", (event) => {
     if (event.key === key) void store.persist.rehydrate();
   });

@@ -8,6 +8,7 @@ test.each([
   { view: "thread", settings: "agents" },
   { view: "thread", project: "p", chat: 2, at: 7, dock: { kind: "receipt", run: 5 } },
   { view: "thread", project: "p", chat: 2, dock: { kind: "next" } },
+  { view: "thread", project: "p", chat: 2, dock: { kind: "candidate", comparison: 4, chat: 3 } },
   { view: "brain", project: "p", chat: 2, section: "usage" },
   { view: "board", project: "p", chat: 2, dock: { kind: "file", path: "a b/#ü&?.ts" } },
   { view: "thread", project: "p", chat: 2, dock: { kind: "change", of: 9, path: "x" } },

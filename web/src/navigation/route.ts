@@ -6,6 +6,7 @@ export type View = (typeof VIEWS)[number];
 /** What is open beside the view. */
 export type Dock =
   | { kind: "change"; of: number; path?: string }
+  | { kind: "candidate"; comparison: number; chat: number; path?: string }
   | { kind: "file"; path: string }
   | { kind: "receipt"; run: number }
   | { kind: "next" };
@@ -50,6 +51,8 @@ function parseDock(query: URLSearchParams): Dock | undefined {
   const [of, run] = [id(query.get("change")), id(query.get("receipt"))];
   const path = query.get("file") ?? undefined;
   if (of) return { kind: "change", of, path };
+  const [comparison, chat] = (query.get("candidate") ?? "").split("-").map(id);
+  if (comparison && chat) return { kind: "candidate", comparison, chat, path };
   if (path) return { kind: "file", path };
   if (run) return { kind: "receipt", run };
   return query.get("receipt") === "next" ? { kind: "next" } : undefined;
@@ -59,6 +62,8 @@ function dockFields(dock: Dock | undefined): Record<string, string | number | un
   switch (dock?.kind) {
     case "change":
       return { change: dock.of, file: dock.path };
+    case "candidate":
+      return { candidate: `${dock.comparison}-${dock.chat}`, file: dock.path };
     case "file":
       return { file: dock.path };
     case "receipt":

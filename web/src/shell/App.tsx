@@ -1,13 +1,14 @@
-import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect } from "react";
-import { answer, api } from "../api/client";
-import { followProject } from "../api/live";
-import { liveKey } from "../api/queries";
+import { AgentKindsProvider } from "../agents/AgentKindsProvider";
+import { followProjects } from "../api/live";
 import { useSession } from "../api/session";
-import { useRoute } from "../navigation/location";
-import { Loaded } from "../ui/States";
+import { Boundary } from "../ui/Boundary";
 import { Toaster } from "../ui/Toaster";
+import { DialogHost } from "./DialogHost";
+import { useLocated } from "./locate";
 import { SignedOut } from "./SignedOut";
+import { StatusBar } from "./StatusBar";
+import { listenForShortcuts } from "./shortcuts";
 import { Workspace } from "./Workspace";
 import { WorkplaceContext } from "./workplace";
 
@@ -15,33 +16,23 @@ export function App(): ReactNode {
   const token = useSession((session) => session.device?.token);
   return (
     <>
-      {token ? <SignedIn key={token} /> : <SignedOut />}
+      <Boundary>{token ? <SignedIn key={token} /> : <SignedOut />}</Boundary>
       <Toaster />
     </>
   );
 }
 
 function SignedIn(): ReactNode {
-  const { project: id = "", chat: chatId } = useRoute();
-  useEffect(() => followProject(id), [id]);
-  const workplace = useQuery({
-    queryKey: liveKey(id, "workplace", chatId),
-    queryFn: async () => {
-      const params = { path: { project: id } };
-      const project = (await answer(api.GET("/v1/projects"))).find((it) => it.id === id);
-      const chats = await answer(api.GET("/v1/projects/{project}/chats", { params }));
-      const chat = chats.find((it) => it.id === chatId);
-      if (!project || !chat) throw new Error("there is no such chat");
-      return { project, chat, ids: { project: id, chat: chat.id } };
-    },
-  });
+  useEffect(followProjects, []);
+  useEffect(listenForShortcuts, []);
+  const located = useLocated();
   return (
-    <Loaded query={workplace}>
-      {(value) => (
-        <WorkplaceContext value={value}>
-          <Workspace />
-        </WorkplaceContext>
-      )}
-    </Loaded>
+    <WorkplaceContext value={located.workplace}>
+      <AgentKindsProvider>
+        <Workspace {...located} />
+        <StatusBar />
+        <DialogHost />
+      </AgentKindsProvider>
+    </WorkplaceContext>
   );
 }

@@ -3,7 +3,7 @@ import type { ComponentType, ReactNode } from "react";
 import { Boundary } from "../ui/Boundary";
 import { IconButton } from "../ui/Button";
 import { type RailView, showRail, useLayout } from "./layout";
-import { Explorer, FileSearch, SourceControl } from "./panes";
+import { Explorer, FileSearch, Roster, SourceControl } from "./panes";
 import styles from "./Strip.module.css";
 import { useWorkplace } from "./workplace";
 
@@ -11,7 +11,7 @@ export const RAIL: Record<RailView, { name: string; icon: LucideIcon; Content: C
   explorer: { name: "Explorer", icon: Files, Content: Explorer },
   search: { name: "Search", icon: Search, Content: FileSearch },
   source: { name: "Source Control", icon: GitBranch, Content: SourceControl },
-  agents: { name: "Agents", icon: Users, Content: () => null },
+  agents: { name: "Agents", icon: Users, Content: Roster },
 };
 
 export function Rail(): ReactNode {

@@ -15,6 +15,7 @@ import { useTerminalGrant } from "../api/session";
 import { Link } from "../navigation/Link";
 import { useRoute } from "../navigation/location";
 import { VIEWS, type View } from "../navigation/route";
+import { titleOf } from "../projects/chats";
 import { IconButton } from "../ui/Button";
 import { toggleSide, toggleTerminal, useArrangement, useLayout } from "./layout";
 import styles from "./Strip.module.css";
@@ -45,7 +46,7 @@ export function TabStrip(): ReactNode {
       />
       <h1 className={`row ${styles.context}`}>
         <span className={`muted ${styles.project}`}>{project.name}&nbsp;/</span>
-        <span className="truncate">{chat.title || "New chat"}</span>
+        <span className="truncate">{titleOf(chat)}</span>
       </h1>
       <nav aria-label="Views" className={styles.tabs}>
         {VIEWS.map((view) => {

@@ -1,70 +1,113 @@
 import type { ReactNode } from "react";
-import { useLive } from "../api/live";
 import { useRoute } from "../navigation/location";
+import type { View } from "../navigation/route";
+import { titleOf } from "../projects/chats";
+import { Sidebar } from "../projects/Sidebar";
+import { ThreadView } from "../thread/ThreadView";
 import { Boundary } from "../ui/Boundary";
-import { DockFrame } from "./DockFrame";
-import { useArrangement, useLayout } from "./layout";
-import { BoardView, FilePreview, TasksView, TerminalDock } from "./panes";
+import type { Side } from "./arrange";
+import { DockContent } from "./DockContent";
+import { closeDrawer, useArrangement, useDrawer, useLayout } from "./layout";
+import type { Located } from "./locate";
+import { Nowhere } from "./Nowhere";
+import { BoardView, BrainView, TasksView, TerminalDock } from "./panes";
 import { Rail } from "./Rail";
 import { Splitter } from "./Splitter";
 import { TabStrip } from "./TabStrip";
 import styles from "./Workspace.module.css";
+import { useWorkplace } from "./workplace";
 
-export function Workspace(): ReactNode {
+const VIEWS = {
+  thread: ThreadView,
+  board: BoardView,
+  tasks: TasksView,
+  brain: BrainView,
+} satisfies Record<View, unknown>;
+
+export function Workspace({ workplace, error }: Located): ReactNode {
+  return (
+    <div className={styles.columns}>
+      <SideColumn side="sidebar">
+        <Sidebar />
+      </SideColumn>
+      <div className={styles.middle}>{workplace ? <Middle /> : <Nowhere error={error} />}</div>
+      {workplace && (
+        <SideColumn side="rail">
+          <Rail />
+        </SideColumn>
+      )}
+    </div>
+  );
+}
+
+function Middle(): ReactNode {
+  const { project, chat } = useWorkplace();
   const { view, dock } = useRoute();
   const { sizes, open } = useLayout();
-  const arrangement = useArrangement();
-  const connection = useLive((live) => live.connection);
+  const dockWidth = useArrangement().dock;
+  const Content = VIEWS[view];
   return (
     <>
+      <title>{`${titleOf(chat)} · ${project.name}`}</title>
+      <TabStrip />
       <div className={styles.columns}>
-        <div className={styles.middle}>
-          <TabStrip />
-          <div className={styles.columns}>
-            <main className={styles.view}>
-              <Boundary key={view}>
-                {view === "board" && <BoardView />}
-                {view === "tasks" && <TasksView />}
-              </Boundary>
-            </main>
-            {dock?.kind === "file" && (
-              <>
-                <Splitter pane="dock" size={arrangement.dock} />
-                <div className={styles.pane} style={{ width: arrangement.dock }}>
-                  <DockFrame label="File" title={<code>{dock.path}</code>}>
-                    <FilePreview key={dock.path} path={dock.path} />
-                  </DockFrame>
-                </div>
-              </>
-            )}
-          </div>
-          {open.terminal && (
-            <>
-              <Splitter pane="terminal" size={sizes.terminal} />
-              <section
-                aria-label="Terminal"
-                className={styles.terminal}
-                style={{ height: sizes.terminal }}
-              >
-                <Boundary>
-                  <TerminalDock />
-                </Boundary>
-              </section>
-            </>
-          )}
-        </div>
-        {arrangement.sides.includes("rail") && (
+        <main className={styles.view}>
+          <Boundary key={`${view} ${project.id} ${chat.id}`}>
+            <Content />
+          </Boundary>
+        </main>
+        {dock && (
           <>
-            <Splitter pane="rail" size={sizes.rail} />
-            <div className={styles.side} style={{ width: sizes.rail }}>
-              <Rail />
+            <Splitter pane="dock" size={dockWidth} />
+            <div className={styles.pane} style={{ width: dockWidth }}>
+              <Boundary key={dock.kind}>
+                <DockContent dock={dock} />
+              </Boundary>
             </div>
           </>
         )}
       </div>
-      <footer className="small muted">
-        {connection === "connected" ? "Connected" : "Offline"}
-      </footer>
+      {open.terminal && (
+        <>
+          <Splitter pane="terminal" size={sizes.terminal} />
+          <section
+            aria-label="Terminal"
+            className={styles.terminal}
+            style={{ height: sizes.terminal }}
+          >
+            <Boundary>
+              <TerminalDock />
+            </Boundary>
+          </section>
+        </>
+      )}
+    </>
+  );
+}
+
+/** A column where there is room for one, and otherwise a drawer. */
+function SideColumn({ side, children }: { side: Side; children: ReactNode }): ReactNode {
+  const width = useLayout((layout) => layout.sizes[side]);
+  const isColumn = useArrangement().sides.includes(side);
+  const isDrawer = useDrawer((drawer) => drawer.side === side) && !isColumn;
+  if (!isColumn && !isDrawer) return null;
+  const edge = isColumn ? (
+    <Splitter pane={side} size={width} />
+  ) : (
+    <button
+      type="button"
+      className={styles.scrim}
+      aria-label="Close the panel"
+      onClick={closeDrawer}
+    />
+  );
+  return (
+    <>
+      {side === "rail" && edge}
+      <div className={styles.side} data-drawer={isDrawer ? side : undefined} style={{ width }}>
+        {children}
+      </div>
+      {side === "sidebar" && edge}
     </>
   );
 }

@@ -1,7 +1,17 @@
 import { create } from "zustand";
 
+export interface TaskSeed {
+  task?: string;
+  title?: string;
+  /** It goes to the chat that is open, not to a new one. */
+  here?: boolean;
+  /** Several agents work side by side, not in turn. */
+  compare?: boolean;
+  onStarted?: () => void;
+}
+
 export type OpenDialog =
-  { kind: "newTask"; task?: string; title?: string } | { kind: "newProject" } | { kind: "palette" };
+  ({ kind: "newTask" } & TaskSeed) | { kind: "newProject" } | { kind: "palette" };
 
 export const useDialog = create<{ dialog?: OpenDialog }>(() => ({}));
 

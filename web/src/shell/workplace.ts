@@ -1,5 +1,5 @@
 import { createContext, use } from "react";
-import type { Chat, Project } from "../api/schema";
+import type { Chat, Origin, Project } from "../api/schema";
 
 /** The project and chat that the window is on. The chat names its tree. */
 export interface Workplace {
@@ -7,6 +7,8 @@ export interface Workplace {
   chat: Chat;
   /** As the API's paths take them. */
   ids: { project: string; chat: number };
+  /** The top folder of the tree. */
+  origin: Origin;
 }
 
 export const WorkplaceContext = createContext<Workplace | undefined>(undefined);

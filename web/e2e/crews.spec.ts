@@ -1,0 +1,73 @@
+import { button, dialog, dock, editor, send, thread } from "./support/actions";
+import { expect, expectAccessible, test } from "./support/test";
+
+test("a new task goes through several agents in the order picked", async ({ loom, page, open }) => {
+  await loom.script("The plan is to split the parser.", { text: "Split it.", heldBy: "second" });
+  await open();
+  await editor(page).blur();
+  await page.keyboard.press("n");
+  const form = dialog(page, "New task");
+  await form.getByRole("textbox", { name: "Task" }).fill("Speed up the parser.");
+  await button(form, "codex").click();
+  await button(form, "claude").click();
+  await expectAccessible(page);
+  await page.keyboard.press("ControlOrMeta+Enter");
+
+  const progress = page.getByRole("region", { name: "Route" }).getByRole("listitem");
+  await expect(progress).toContainText([/done.*codex/, /running.*claude/]);
+  await expectAccessible(page);
+  await loom.release("second");
+  await expect(thread(page)).toContainText("Route done");
+  await expect(progress).toHaveCount(0);
+  const requests = await loom.requests();
+  expect(requests.map((it) => it.agent)).toEqual(["codex", "claude"]);
+  expect(requests[1].text).toContain("The plan is to split the parser.");
+});
+
+test("a suggested handoff is taken with one click", async ({ loom, page, open }) => {
+  await loom.run("config", "set", "agents.codex.role", "reviewer");
+  await loom.script(
+    { act: { write: { path: `${loom.project}/a.txt`, content: "a\n" } } },
+    "Written.",
+  );
+  await open();
+  await send(page, "Write it.");
+  await button(page, "Hand off to codex").click();
+  await expect(button(page, "Agent: codex")).toBeVisible();
+});
+
+test("two agents are compared side by side, and one's work is picked", async ({
+  loom,
+  page,
+  open,
+}) => {
+  // Which of them asks first is a race, so each gets the same replies.
+  const write = { act: { shell: "touch proposal.txt" }, heldBy: "both" };
+  await loom.script(write, write, "Proposed.", "Proposed.");
+  await open();
+  await editor(page).fill("Propose something.");
+  await button(page, "Other ways to send").click();
+  await page.getByRole("menuitem", { name: "Compare agents" }).click();
+  await button(dialog(page, "several agents"), "claude").click();
+  await button(dialog(page, "several agents"), "codex").click();
+  await button(page, "Compare").click();
+  await expect.poll(async () => (await loom.requests()).length).toBe(2);
+  await loom.release("both");
+
+  const proposals = page.getByRole("region", { name: "Comparison" }).getByRole("article");
+  await expect(proposals).toContainText([
+    /claude.*completed.*Proposed/,
+    /codex.*completed.*Proposed/,
+  ]);
+  await proposals
+    .last()
+    .getByRole("link", { name: /proposal.txt/ })
+    .click();
+  await expect(dock(page, "Changes")).toContainText("New file");
+  await expectAccessible(page);
+  expect(loom.read("proposal.txt")).toBeUndefined();
+  await button(proposals.last(), "Pick").click();
+  await button(dialog(page, "Take the work of codex"), "Pick").click();
+  await expect(page.getByRole("region", { name: "Picked 1 file" })).toBeVisible();
+  expect(loom.read("proposal.txt")).toBe("");
+});

@@ -1,0 +1,35 @@
+import { expect, type Page } from "@playwright/test";
+
+export const thread = (page: Page) => page.getByRole("region", { name: "Thread" });
+export const editor = (page: Page) => page.getByRole("textbox", { name: "Message" });
+export const button = (within, name) => within.getByRole("button", { name, exact: true });
+export const dialog = (page: Page, name) => page.getByRole("dialog", { name });
+export const dock = (page: Page, name) => page.getByRole("complementary", { name });
+
+/** Returns once the daemon has the message. */
+export async function send(page: Page, text) {
+  await editor(page).fill(text);
+  await editor(page).press("Enter");
+  await expect(editor(page)).toHaveValue("");
+}
+
+export async function chooseAgent(page: Page, name) {
+  await page.getByRole("button", { name: /^Agent: / }).click();
+  await page.getByRole("menuitemradio", { name, exact: true }).click();
+  await expect(button(page, `Agent: ${name}`)).toBeVisible();
+}
+
+/** Waits until the thread shows that many turns as over. */
+export function turnsEnded(page: Page, count) {
+  return expect(page.locator("[data-row=end]")).toHaveCount(count);
+}
+
+/** Imports rows of a plain transcript as the current chat. */
+export function importChat(loom, rows) {
+  const file = loom.write("../chat.jsonl", rows.map((row) => `${JSON.stringify(row)}\n`).join(""));
+  return loom.run("import", file);
+}
+
+export async function lastRequest(loom) {
+  return (await loom.requests()).at(-1);
+}

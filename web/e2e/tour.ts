@@ -1,0 +1,165 @@
+// Pictures of every view, in both themes and at two widths, for `cargo xtask screenshots`.
+
+import { button, chooseAgent, dialog, editor, send, thread } from "./support/actions";
+import { expect, test } from "./support/test";
+
+const BEFORE = `export function parseRow(line: string): Row {
+  const [sku, name, price] = line.split(",");
+  return { sku, name, price: Number(price) };
+}
+`;
+const EDIT = {
+  old: "  return { sku, name, price: Number(price) };",
+  new: "  return { sku: sku.toLowerCase(), name, cents: toCents(price) };",
+};
+const MONEY = `/** Never goes through a float. */
+export function toCents(price: string): number {
+  const [whole, fraction = ""] = price.split(".");
+  return Number(whole + fraction.padEnd(2, "0"));
+}
+`;
+
+test("the tour", async ({ loom, page, open }) => {
+  test.setTimeout(600_000);
+  async function shoot(name) {
+    for (const [width, theme] of [
+      [1440, "light"],
+      [1000, "light"],
+      [1000, "dark"],
+      [1440, "dark"],
+    ]) {
+      await page.setViewportSize({ width, height: 900 });
+      await page.evaluate(
+        (theme) => document.documentElement.setAttribute("data-theme", theme),
+        theme,
+      );
+      await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
+      await page.screenshot({ path: `test-results/tour/${name}-${theme}-${width}.png` });
+    }
+  }
+  const close = () => button(page, "Close").last().click();
+  const tab = (name) =>
+    page.getByRole("navigation", { name: "Views" }).getByRole("link", { name }).click();
+
+  const path = loom.write("src/import.ts", BEFORE);
+  loom.write("README.md", "# Storefront\n");
+  loom.install("npm", "#!/bin/sh\necho '12 passed'\n");
+  await loom.exec("sh", ["-c", "git add . && git commit -qm 'Read the price list'"]);
+  await loom.run("config", "set", "agents.claude.role", "planner");
+  await loom.run("remember", "--kind", "constraint", "Money is stored as whole cents.");
+  await loom.run(
+    "remember",
+    "--kind",
+    "decision",
+    "The importer streams rows, since price lists pass 2 GB.",
+  );
+  await loom.run("chat", "new", "Why is checkout slow?");
+  await loom.run("chat", "new", "Import the price list");
+  await open();
+  await button(page, "More for project").click();
+  await page.getByRole("menuitem", { name: "Rename" }).click();
+  await dialog(page, "Rename").getByRole("textbox").fill("storefront");
+  await page.keyboard.press("Enter");
+  await expect(dialog(page, "Rename")).toHaveCount(0);
+  await page.reload();
+  await expect(page.getByRole("heading", { level: 1 })).toContainText("storefront");
+  await shoot("empty");
+
+  await loom.script(
+    { act: { shell: "grep -rn price src" } },
+    {
+      text: "Prices go through `Number`, so **19.99 can turn into 19.989999**. I would:\n\n1. parse them straight into cents\n2. lower-case each SKU as it is read",
+      tokens: [18_400, 620],
+    },
+    { act: { write: { path: `${loom.project}/src/money.ts`, content: MONEY } } },
+    { act: { edit: { path, ...EDIT } } },
+    { act: { shell: "npm test" } },
+    {
+      text: "Prices are whole cents now, and SKUs are lower case. All 12 tests pass.",
+      tokens: [9_100, 480],
+    },
+  );
+  await send(
+    page,
+    "The importer gets some prices wrong. Keep SKUs lower case, and add no dependency.",
+  );
+  await expect(thread(page)).toContainText("Done");
+  await chooseAgent(page, "codex");
+  await send(page, "Do that.");
+  await expect(page.getByRole("region", { name: "Updated 2 files" })).toBeVisible();
+  await shoot("thread");
+  await page.getByRole("link", { name: "Updated 2 files" }).click();
+  await expect(page.locator(".hljs-keyword").first()).toBeVisible();
+  await shoot("diff");
+  await thread(page)
+    .getByRole("link", { name: /claude to codex/ })
+    .click();
+  await shoot("receipt");
+  await close();
+
+  await loom.script({
+    act: { shellWithApproval: "git push origin main" },
+    reasoning: "The work is done, so it can go out.",
+  });
+  await send(page, "Ship it.");
+  await expect(page.getByRole("region", { name: "Approval" })).toBeVisible();
+  await send(page, "Then write the release notes.");
+  await button(page, "Agents").click();
+  await shoot("approval");
+  await button(page, "Withdraw").click();
+  await button(page, "Stop").click();
+
+  await tab("Brain");
+  for (const section of ["Memories", "Ledger", "Usage", "Helper"]) {
+    await button(page, section).click();
+    await shoot(section.toLowerCase());
+  }
+  await tab("Thread");
+
+  await button(page, "Settings").click();
+  for (const name of ["General", "Agents", "Routes", "Devices", "Diagnostics"]) {
+    await dialog(page, "Settings").getByRole("link", { name }).click();
+    await shoot(`settings-${name.toLowerCase()}`);
+  }
+  await close();
+  await page.keyboard.press("ControlOrMeta+k");
+  await page.keyboard.type("price");
+  await expect(page.getByRole("option").nth(2)).toBeVisible();
+  await shoot("palette");
+  await page.keyboard.press("Escape");
+
+  await loom.reset();
+  await loom.script(
+    "A `Map` in memory is enough for one server.",
+    "I would use Redis, so that every server shares it.",
+  );
+  await button(page, "New task").first().click();
+  await page.getByRole("textbox", { name: "Task" }).fill("How should we cache prices?");
+  await button(dialog(page, "New task"), "claude").click();
+  await button(dialog(page, "New task"), "codex").click();
+  await shoot("new-task");
+  await button(page, "Side by side").click();
+  await button(page, "Compare").click();
+  await expect(page.getByText("completed")).toHaveCount(2);
+  await shoot("compare");
+
+  await loom.script("Cache each price for a minute.", {
+    text: "Adding the cache",
+    pausedBy: "never",
+  });
+  await button(page, "New chat").click();
+  await expect(page.getByText("Start the conversation")).toBeVisible();
+  await loom.run(
+    "route",
+    "--detach",
+    "planner:claude,executor:codex,reviewer:claude",
+    "Cache the prices.",
+  );
+  await expect(thread(page)).toContainText("Adding");
+  await editor(page).pressSequentially("See @");
+  await shoot("route");
+  await editor(page).blur();
+  await loom.run("down");
+  await expect(page.getByText("Loom is offline")).toBeVisible();
+  await shoot("offline");
+});

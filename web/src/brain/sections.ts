@@ -1,0 +1,6 @@
+export const SECTIONS = {
+  memories: "Memories",
+  ledger: "Ledger",
+  usage: "Usage",
+  helper: "Helper",
+} as const;

@@ -1,0 +1,160 @@
+import {
+  ArrowUp,
+  Columns2,
+  CornerDownRight,
+  Ellipsis,
+  OctagonX,
+  Paperclip,
+  ReceiptText,
+  Route,
+  Square,
+} from "lucide-react";
+import { type ReactNode, useRef } from "react";
+import { handOff } from "../agents/agents";
+import { useAction } from "../api/queries";
+import type { Timing } from "../api/schema";
+import { navigate } from "../navigation/location";
+import { openDialog } from "../shell/dialogs";
+import { useStatus } from "../shell/status";
+import { useWorkplace } from "../shell/workplace";
+import { interrupt } from "../thread/requests";
+import { IconButton } from "../ui/Button";
+import { Menu, MenuItem } from "../ui/Menu";
+import { FormError } from "../ui/States";
+import { AttachmentChip } from "./AttachmentChip";
+import styles from "./Composer.module.css";
+import { type Choice, changeDraft, useDraft } from "./draft";
+import { Editor } from "./Editor";
+import { AgentPicker, ModelPicker, ModePicker } from "./pickers";
+import { attach, sendDraft } from "./send";
+
+export function Composer({ onSent }: { onSent: () => void }): ReactNode {
+  const workplace = useWorkplace();
+  const { ids } = workplace;
+  const { text, attachments, choices } = useDraft(ids);
+  const status = useStatus().data;
+  const chooser = useRef<HTMLInputElement>(null);
+
+  const switching = useAction((agent: string) => handOff(workplace, agent));
+  const agent = (switching.isPending ? switching.variables : status?.next) ?? undefined;
+  const upload = useAction((files: File[]) => attach(ids, files));
+  const stop = useAction(() => interrupt(ids));
+  const sending = useAction((timing: Timing) => sendDraft(workplace, agent, timing).then(onSent), {
+    showsItsError: true,
+  });
+
+  const isRunning = status?.running.some((run) => run.chat === ids.chat);
+  const canSend =
+    (text.trim() !== "" || attachments.length > 0) && !sending.isPending && !upload.isPending;
+  const send = (timing: Timing): void => void (canSend && sending.mutate(timing));
+  const share = (compare: boolean): void =>
+    openDialog({
+      kind: "newTask",
+      here: true,
+      task: text,
+      compare,
+      onStarted: () => changeDraft(ids, { text: "" }),
+    });
+  const picker = agent && {
+    agent,
+    choice: choices[agent] ?? {},
+    onChange: (change: Choice) =>
+      changeDraft(ids, { choices: { ...choices, [agent]: { ...choices[agent], ...change } } }),
+  };
+
+  return (
+    <section
+      aria-label="Composer"
+      className={`card ${styles.composer}`}
+      onDragOver={(event) => event.dataTransfer.types.includes("Files") && event.preventDefault()}
+      onDrop={(event) => {
+        if (event.dataTransfer.files.length === 0) return;
+        event.preventDefault();
+        upload.mutate([...event.dataTransfer.files]);
+      }}
+    >
+      <div className={`row wrap ${styles.above}`}>
+        {attachments.map((file) => (
+          <AttachmentChip
+            key={file.hash}
+            file={file}
+            onRemove={() =>
+              changeDraft(ids, { attachments: attachments.filter((it) => it !== file) })
+            }
+          />
+        ))}
+        {upload.isPending && <span className="small muted">Attaching…</span>}
+        <FormError error={sending.error} />
+      </div>
+      <Editor
+        text={text}
+        agent={agent}
+        onChange={(text) => changeDraft(ids, { text })}
+        onSend={() => send("queue")}
+        onFiles={upload.mutate}
+      />
+      <div className={styles.tools}>
+        <AgentPicker agent={agent} onChange={switching.mutate} />
+        {picker && <ModelPicker {...picker} />}
+        {picker && <ModePicker {...picker} />}
+        <span className="grow" />
+        <input
+          ref={chooser}
+          type="file"
+          multiple
+          hidden
+          onChange={({ target }) => {
+            upload.mutate([...(target.files ?? [])]);
+            target.value = "";
+          }}
+        />
+        <IconButton
+          icon={Paperclip}
+          label="Attach files"
+          onClick={() => chooser.current?.click()}
+        />
+        <IconButton
+          icon={ReceiptText}
+          label="Preview the next packet"
+          onClick={() => navigate({ dock: { kind: "next" } })}
+        />
+        <Menu
+          side="top"
+          align="end"
+          trigger={<IconButton icon={Ellipsis} label="Other ways to send" />}
+        >
+          <MenuItem disabled={!isRunning || !canSend} onSelect={() => send("steer")}>
+            <CornerDownRight /> Steer the running turn
+          </MenuItem>
+          <MenuItem disabled={!isRunning || !canSend} onSelect={() => send("interrupt")}>
+            <OctagonX /> Stop the turn, and send
+          </MenuItem>
+          <MenuItem onSelect={() => share(false)}>
+            <Route /> Run as a route…
+          </MenuItem>
+          <MenuItem onSelect={() => share(true)}>
+            <Columns2 /> Compare agents…
+          </MenuItem>
+        </Menu>
+        {isRunning && (
+          <IconButton
+            icon={Square}
+            variant="secondary"
+            label="Stop"
+            className={styles.round}
+            disabled={stop.isPending}
+            onClick={() => stop.mutate()}
+          />
+        )}
+        <IconButton
+          icon={ArrowUp}
+          variant="primary"
+          label={isRunning ? "Queue" : "Send"}
+          className={styles.round}
+          disabled={!canSend}
+          onClick={() => send("queue")}
+        />
+      </div>
+    </section>
+  );
+}

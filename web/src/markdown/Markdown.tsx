@@ -1,0 +1,73 @@
+import type { Element } from "hast";
+import { memo, type ReactNode } from "react";
+import ReactMarkdown, { type Components } from "react-markdown";
+import remarkGfm from "remark-gfm";
+import remend from "remend";
+import { Code } from "../diff/Code";
+import { Link } from "../navigation/Link";
+import { useWorkplace } from "../shell/workplace";
+import { CopyButton } from "../ui/CopyButton";
+import { fileOf } from "./links";
+import styles from "./Markdown.module.css";
+
+const PLUGINS = [remarkGfm];
+
+// HTML in the text stays text, and an image is only a link to itself.
+const COMPONENTS: Components = {
+  a: ({ href, children }) => <Reference href={href}>{children}</Reference>,
+  img: ({ src, alt }) => <Reference href={src}>Image: {alt || src}</Reference>,
+  pre: ({ node }) => <CodeBlock code={node?.children[0] as Element} />,
+  input: ({ checked }) => <input type="checkbox" aria-label="Done" checked={checked} disabled />,
+};
+
+/** A draft's unfinished marks are closed, so that they do not flash by. */
+export const Markdown = memo(function Markdown({
+  text,
+  isDraft,
+}: {
+  text: string;
+  isDraft?: boolean;
+}): ReactNode {
+  return (
+    <div className={styles.markdown} dir="auto">
+      <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
+        {isDraft ? remend(text, { linkMode: "text-only" }) : text}
+      </ReactMarkdown>
+    </div>
+  );
+});
+
+function Reference({ href = "", children }: { href?: string; children: ReactNode }): ReactNode {
+  const { origin, chat } = useWorkplace();
+  if (/^(https?|mailto):/i.test(href)) {
+    return (
+      <a href={href} title={href} target="_blank" rel="noreferrer">
+        {children}
+      </a>
+    );
+  }
+  const path = fileOf(href, origin.cwd, chat.folder);
+  return path ? (
+    <Link to={{ dock: { kind: "file", path } }} title={path}>
+      {children}
+    </Link>
+  ) : (
+    children
+  );
+}
+
+function CodeBlock({ code }: { code: Element }): ReactNode {
+  const text = code.children
+    .map((child) => (child.type === "text" ? child.value : ""))
+    .join("")
+    .replace(/\n$/, "");
+  const language = /language-(\S+)/.exec(String(code.properties.className))?.[1];
+  return (
+    <div className={styles.block}>
+      <pre className="verbatim">
+        <Code text={text} language={language} />
+      </pre>
+      <CopyButton text={text} label="Copy the code" />
+    </div>
+  );
+}

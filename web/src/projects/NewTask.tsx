@@ -1,0 +1,223 @@
+import { useQuery } from "@tanstack/react-query";
+import { type ReactNode, use, useRef, useState } from "react";
+import { agentsQuery, installed } from "../agents/agents";
+import { useLive } from "../api/live";
+import { useAction } from "../api/queries";
+import { newRequestId } from "../api/requestId";
+import type { Project } from "../api/schema";
+import { routeOffersQuery } from "../routes/offers";
+import { castOf } from "../routes/routes";
+import { closeDialog, type TaskSeed } from "../shell/dialogs";
+import { WorkplaceContext } from "../shell/workplace";
+import { AgentMark } from "../ui/AgentMark";
+import { Badge } from "../ui/Badge";
+import { Button } from "../ui/Button";
+import { FormDialog } from "../ui/Dialog";
+import { Field, Input, Select, TextArea } from "../ui/Field";
+import { Segmented } from "../ui/Segmented";
+import { FormError, ProblemText } from "../ui/States";
+import { openChat } from "./chats";
+import { NewProject } from "./NewProject";
+import { type Choices, createChat, crewOf, start } from "./task";
+
+const SUBMIT = { agent: "Start", route: "Start the route", compare: "Compare" };
+
+export function NewTask(seed: TaskSeed): ReactNode {
+  const projects = useLive((live) => live.projects)?.map((it) => it.project) ?? [];
+  const [chosen, choose] = useState(use(WorkplaceContext)?.project.id);
+  const project = projects.find((it) => it.id === chosen) ?? projects[0];
+  if (!project) return <NewProject />;
+  return (
+    <TaskForm seed={seed} project={project}>
+      {!seed.here && projects.length > 1 && (
+        <Field label="Project">
+          {(id) => (
+            <Select id={id} value={project.id} onChange={(event) => choose(event.target.value)}>
+              {projects.map((it) => (
+                <option key={it.id} value={it.id}>
+                  {it.name}
+                </option>
+              ))}
+            </Select>
+          )}
+        </Field>
+      )}
+    </TaskForm>
+  );
+}
+
+function TaskForm({
+  seed,
+  project,
+  children,
+}: {
+  seed: TaskSeed;
+  project: Project;
+  children: ReactNode;
+}): ReactNode {
+  const workplace = use(WorkplaceContext);
+  const [task, setTask] = useState(seed.task ?? "");
+  const [choices, setChoices] = useState<Choices>({
+    route: "",
+    agents: [],
+    compare: !!seed.compare,
+    check: "",
+  });
+  const [inWorktree, setInWorktree] = useState(false);
+  const [id] = useState(newRequestId);
+  const crew = crewOf(choices);
+  const change = (changed: Partial<Choices>): void => setChoices({ ...choices, ...changed });
+
+  // After a refusal, the next try takes the chat that this one made.
+  const made = useRef(new Map<string, number>());
+  const begin = useAction(
+    async () => {
+      const key = `${project.id} ${inWorktree}`;
+      const known = seed.here ? workplace?.chat.id : made.current.get(key);
+      const chat = known ?? (await createChat(project, seed.title, inWorktree));
+      made.current.set(key, chat);
+      await start({ project: project.id, chat }, id, task, crew);
+      seed.onStarted?.();
+      await openChat(project.id, chat);
+      closeDialog();
+    },
+    { showsItsError: true },
+  );
+
+  return (
+    <FormDialog
+      title={seed.here ? "Give this to several agents" : "New task"}
+      submit={SUBMIT[crew.kind]}
+      action={begin}
+      incomplete={!task.trim()}
+      onSubmit={begin.mutate}
+      onClose={closeDialog}
+    >
+      <Field label="Task">
+        {(id) => (
+          <TextArea
+            id={id}
+            rows={4}
+            placeholder="What should be done?"
+            value={task}
+            onChange={(event) => setTask(event.target.value)}
+          />
+        )}
+      </Field>
+      {children}
+      {!choices.route && <AgentChoice project={project} choices={choices} onChange={change} />}
+      <RouteChoice
+        project={project}
+        route={choices.route}
+        onChange={(route) => change({ route })}
+      />
+      {crew.kind === "route" && (
+        <Field
+          label="Check"
+          hint="Optional. A command that has to pass after each step that does the work."
+        >
+          {(id) => (
+            <Input
+              id={id}
+              placeholder="npm test"
+              value={choices.check}
+              onChange={(event) => change({ check: event.target.value })}
+            />
+          )}
+        </Field>
+      )}
+      {!seed.here && (
+        <label className="row">
+          <input
+            type="checkbox"
+            checked={inWorktree}
+            onChange={(event) => setInWorktree(event.target.checked)}
+          />
+          Work in a worktree of its own, on a new branch
+        </label>
+      )}
+    </FormDialog>
+  );
+}
+
+interface AgentChoiceProps {
+  project: Project;
+  choices: Choices;
+  onChange: (changed: Partial<Choices>) => void;
+}
+
+function AgentChoice({
+  project,
+  choices: { agents, compare },
+  onChange,
+}: AgentChoiceProps): ReactNode {
+  const offered = useQuery(agentsQuery({ cwd: project.root }));
+  const toggle = (name: string): void =>
+    onChange({
+      agents: agents.includes(name) ? agents.filter((it) => it !== name) : [...agents, name],
+    });
+  return (
+    <fieldset className="stack tight">
+      <legend>Agents</legend>
+      <div className="row wrap">
+        {installed(offered.data).map(({ name }) => (
+          <Button
+            key={name}
+            aria-label={name}
+            aria-pressed={agents.includes(name)}
+            onClick={() => toggle(name)}
+          >
+            <AgentMark agent={name} /> {name}
+            {agents.length > 1 && !compare && agents.includes(name) && (
+              <Badge>{agents.indexOf(name) + 1}</Badge>
+            )}
+          </Button>
+        ))}
+      </div>
+      <FormError error={offered.error} />
+      {agents.length > 1 && (
+        <Segmented
+          label="How they work"
+          options={{ turns: "In turn", compare: "Side by side" }}
+          value={compare ? "compare" : "turns"}
+          onChange={(way) => onChange({ compare: way === "compare" })}
+        />
+      )}
+      <p className="small muted">
+        {agents.length < 2
+          ? "Pick one or several. With none, your usual agent takes it."
+          : compare
+            ? "Each works in its own copy of the tree, and you pick one result."
+            : "Each takes over from the one before, in the order that you picked."}
+      </p>
+    </fieldset>
+  );
+}
+
+function RouteChoice({
+  project,
+  route,
+  onChange,
+}: {
+  project: Project;
+  route: string;
+  onChange: (route: string) => void;
+}): ReactNode {
+  const offers = useQuery(routeOffersQuery(project.id, "main")).data ?? [];
+  const offer = offers.find((it) => it.name === route);
+  return (
+    <Field
+      label="Route"
+      hint={offer?.problem ? <ProblemText problem={offer.problem} /> : offer && castOf(offer)}
+    >
+      {(id) => (
+        <Select id={id} value={route} onChange={(event) => onChange(event.target.value)}>
+          <option value="">None</option>
+          {offers.map(({ name }) => (
+            <option key={name}>{name}</option>
+          ))}
+        </Select>
+      )}
+    </Field>
+  );
+}

@@ -1,0 +1,7 @@
+export const PAGES = {
+  general: "General",
+  agents: "Agents",
+  routes: "Routes",
+  devices: "Devices",
+  diagnostics: "Diagnostics",
+} as const;

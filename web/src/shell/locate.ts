@@ -1,0 +1,74 @@
+// From what the link names to a project and a chat that exist.
+
+import { useQuery } from "@tanstack/react-query";
+import { useEffect, useMemo } from "react";
+import { Refusal } from "../api/client";
+import { useLive } from "../api/live";
+import { remembered } from "../lib/remembered";
+import { navigate, useRoute } from "../navigation/location";
+import { cardsQuery, currentChat } from "../projects/chats";
+import type { Workplace } from "./workplace";
+
+export interface Located {
+  workplace?: Workplace;
+  /** Why there is none. Without one either, it is still being looked for. */
+  error?: unknown;
+}
+
+const GONE = new Refusal({
+  code: "not_found",
+  message: "this chat has been deleted, or never existed",
+  hint: "Choose another in the sidebar.",
+});
+
+const useLastProject = remembered<{ id?: string }>("project", {});
+
+export function useLocated(): Located {
+  const projectId = useRoute((route) => route.project);
+  const chatId = useRoute((route) => route.chat);
+  const projects = useLive((live) => live.projects);
+  const lastId = useLastProject((last) => last.id);
+  const byId = (id?: string): Workplace["project"] | undefined =>
+    projects?.find((it) => it.project.id === id)?.project;
+  const project = projectId ? byId(projectId) : (byId(lastId) ?? projects?.[0]?.project);
+  const cards = useQuery(cardsQuery(projectId));
+  const card = cards.data?.find((it) => it.chat.id === chatId);
+
+  const landing = useQuery({
+    queryKey: ["landing", project?.id],
+    enabled: project !== undefined && chatId === undefined,
+    gcTime: 0,
+    staleTime: 0,
+    queryFn: async () => {
+      if (project)
+        navigate({ project: project.id, chat: await currentChat(project) }, { replace: true });
+      return null;
+    },
+  });
+
+  useEffect(() => {
+    if (projectId) useLastProject.setState({ id: projectId });
+  }, [projectId]);
+
+  // Each overview brings new objects, and all that reads the workplace would be drawn again.
+  const { id, name, root } = project ?? {};
+  const [chat, cwd] = [card?.chat, card?.path];
+  const workplace = useMemo(
+    () =>
+      id && name !== undefined && root && chat && cwd
+        ? {
+            project: { id, name, root },
+            chat,
+            ids: { project: id, chat: chat.id },
+            origin: { cwd },
+          }
+        : undefined,
+    [id, name, root, chat, cwd],
+  );
+
+  if (workplace) return { workplace };
+  if (chatId === undefined) return { error: landing.error ?? cards.error };
+  return {
+    error: cards.error ?? (cards.isSuccess && !cards.isFetching && !card ? GONE : undefined),
+  };
+}

@@ -1,0 +1,158 @@
+import { createStore } from "zustand";
+import { answer, api } from "../api/client";
+import type { Event, Frame } from "../api/schema";
+import { keepOpen, type Socket } from "../api/socket";
+import {
+  HELD,
+  isPrecededBy,
+  lastId,
+  type Stretch,
+  withFrames,
+  withNewer,
+  withOlder,
+  withoutNewest,
+  withoutOldest,
+} from "./stretch";
+
+const PAGE = 150;
+/** Frames are applied together, so that a fast stream costs a few renders. */
+const BATCH_MILLIS = 40;
+
+export interface LogState {
+  stretch?: Stretch;
+  /** Counts the stretches, each of which is a new list to the view. */
+  epoch: number;
+  /** The event that this one was opened at. */
+  at?: number;
+  /** Counts the times that the view was asked to go to the end. */
+  returns: number;
+  error?: unknown;
+}
+
+/** Loads a stretch of one chat, and follows the chat while that reaches its end. */
+export class ChatLog {
+  readonly store = createStore<LogState>(() => ({ epoch: 0, returns: 0 }));
+  #socket?: Socket;
+  #frames: Frame[] = [];
+  /** Rises whenever the loads that are under way are no longer wanted. */
+  #turn = 0;
+  #isPaging = false;
+
+  constructor(private readonly ids: { project: string; chat: number }) {}
+
+  /** Starts over, around an event or else at the end. */
+  async open(at?: number): Promise<void> {
+    this.close();
+    await this.#load(
+      () => (at === undefined ? this.#page({}) : this.#around(at)),
+      (events) => {
+        const stretch = {
+          events,
+          drafts: [],
+          hasOlder: isPrecededBy(events),
+          hasNewer: at !== undefined,
+          movedAtStart: false,
+        };
+        this.store.setState(({ epoch }) => ({ epoch: epoch + 1, returns: 0, at, stretch }));
+      },
+    );
+  }
+
+  close(): void {
+    this.#turn++;
+    this.#unfollow();
+  }
+
+  toEnd(): void {
+    if (this.store.getState().stretch?.hasNewer) void this.open();
+    else this.store.setState(({ returns }) => ({ returns: returns + 1 }));
+  }
+
+  /** The view is near the stretch's start. */
+  async nearStart(): Promise<void> {
+    const { stretch } = this.store.getState();
+    if (!stretch?.hasOlder || this.#isPaging) return;
+    if (stretch.events.length > HELD) {
+      this.#unfollow();
+      return this.#change(withoutNewest);
+    }
+    await this.#load(
+      () => this.#page({ before: stretch.events[0]?.id }),
+      (page) => this.#change((now) => withOlder(now, page)),
+    );
+  }
+
+  /** The view is near the stretch's end. */
+  async nearEnd(): Promise<void> {
+    const { stretch } = this.store.getState();
+    if (!stretch || this.#isPaging) return;
+    if (stretch.events.length > HELD) return this.#change(withoutOldest);
+    if (!stretch.hasNewer) return;
+    await this.#load(
+      () => this.#page({ since: lastId(stretch) }),
+      (page) => this.#change((now) => withNewer(now, page)),
+    );
+  }
+
+  async #load(read: () => Promise<Event[]>, apply: (events: Event[]) => void): Promise<void> {
+    const turn = this.#turn;
+    this.#isPaging = true;
+    const outcome = await read().then(
+      (events) => ({ events }),
+      (error: unknown) => ({ error }),
+    );
+    if (turn !== this.#turn) return;
+    this.#isPaging = false;
+    if ("error" in outcome) return this.store.setState(outcome);
+    this.store.setState({ error: undefined });
+    apply(outcome.events);
+    if (!this.store.getState().stretch?.hasNewer) this.#socket ??= this.#follow();
+  }
+
+  #page(range: { since?: number; before?: number }): Promise<Event[]> {
+    const params = { path: this.ids, query: { chat: this.ids.chat, limit: PAGE, ...range } };
+    return answer(api.GET("/v1/projects/{project}/events", { params }));
+  }
+
+  async #around(at: number): Promise<Event[]> {
+    return (await Promise.all([this.#page({ before: at + 1 }), this.#page({ since: at })])).flat();
+  }
+
+  #follow(): Socket {
+    const { project, chat } = this.ids;
+    return keepOpen<Frame>({
+      path: () => `/v1/projects/${project}/stream?chat=${chat}&since=${this.#cursor()}`,
+      onMessage: (frame) => {
+        if (this.#frames.push(frame) === 1) setTimeout(() => this.#flush(), BATCH_MILLIS);
+      },
+      onDrop: () => this.#checkHistory().catch(() => {}),
+    });
+  }
+
+  #unfollow(): void {
+    this.#socket?.close();
+    this.#socket = undefined;
+    this.#frames = [];
+  }
+
+  /** A backup may have replaced the log with a shorter one, which refuses the cursor. */
+  async #checkHistory(): Promise<void> {
+    const [turn, cursor] = [this.#turn, this.#cursor()];
+    const [last] = await this.#page({ since: cursor - 1, before: cursor + 1 });
+    if (!last && turn === this.#turn) await this.open();
+  }
+
+  #cursor(): number {
+    const { stretch } = this.store.getState();
+    return stretch ? lastId(stretch) : 0;
+  }
+
+  #flush(): void {
+    const frames = this.#frames.splice(0);
+    if (frames.length > 0) this.#change((stretch) => withFrames(stretch, frames));
+  }
+
+  #change(change: (stretch: Stretch) => Stretch): void {
+    this.store.setState(({ stretch }) => ({ stretch: stretch && change(stretch) }));
+  }
+}

@@ -1,0 +1,62 @@
+import { MessageSquare } from "lucide-react";
+import { type ReactNode, useEffect, useMemo, useState } from "react";
+import { useStore } from "zustand";
+import { useLive } from "../api/live";
+import { Composer } from "../composer/Composer";
+import { navigate, useRoute } from "../navigation/location";
+import { useWorkplace } from "../shell/workplace";
+import { Tray } from "../tray/Tray";
+import { Empty, Failure, Loading } from "../ui/States";
+import { ChatLog } from "./ChatLog";
+import { draftRows, rowsOf } from "./rows";
+import styles from "./Thread.module.css";
+import { Timeline } from "./Timeline";
+
+export function ThreadView(): ReactNode {
+  const { ids } = useWorkplace();
+  const [log] = useState(() => new ChatLog(ids));
+  const at = useRoute((route) => route.at);
+
+  useEffect(() => {
+    void log.open(at);
+    return () => log.close();
+  }, [log, at]);
+
+  function toLatest(): void {
+    if (useRoute.getState().at === undefined) log.toEnd();
+    else navigate({ at: undefined }, { replace: true });
+  }
+
+  return (
+    <>
+      <Story log={log} toLatest={toLatest} />
+      <div className={`${styles.column} ${styles.below}`}>
+        <Tray />
+        <Composer onSent={toLatest} />
+      </div>
+    </>
+  );
+}
+
+function Story({ log, toLatest }: { log: ChatLog; toLatest: () => void }): ReactNode {
+  const { stretch, at, epoch, error } = useStore(log.store);
+  const events = stretch?.events;
+  const { settled, waiting } = useMemo(() => rowsOf(events ?? []), [events]);
+  const isConnected = useLive((live) => live.connection === "connected");
+
+  useEffect(() => {
+    if (isConnected && log.store.getState().error) void log.open(useRoute.getState().at);
+  }, [log, isConnected]);
+
+  if (!stretch) return error ? <Failure error={error} retry={() => log.open()} /> : <Loading />;
+  const rows = [...settled, ...draftRows(stretch.drafts), ...waiting];
+  if (rows.length > 0 || stretch.hasOlder || stretch.hasNewer) {
+    return <Timeline key={epoch} {...{ log, stretch, rows, at, toLatest }} />;
+  }
+  return (
+    <Empty icon={MessageSquare} title="Start the conversation">
+      Switch agents whenever you like. The next one gets every word that you typed, and you can see
+      exactly what it was sent.
+    </Empty>
+  );
+}

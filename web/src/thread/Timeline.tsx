@@ -1,0 +1,87 @@
+import { ArrowDown } from "lucide-react";
+import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
+import { Virtualizer, type VirtualizerHandle } from "virtua";
+import { useStore } from "zustand";
+import { Button } from "../ui/Button";
+import { Activity } from "./Activity";
+import type { ChatLog } from "./ChatLog";
+import { RowView } from "./RowView";
+import { indexOfEvent, type Row } from "./rows";
+import type { Stretch } from "./stretch";
+import styles from "./Thread.module.css";
+import { useStickToEnd } from "./useStickToEnd";
+
+/** More is loaded when the view comes this near to an end, in pixels. */
+const MARGIN = 1_500;
+
+interface Props {
+  log: ChatLog;
+  stretch: Stretch;
+  rows: Row[];
+  /** The event to begin at. Without one, it begins at the end. */
+  at?: number;
+  toLatest: () => void;
+}
+
+export function Timeline({ log, stretch, rows, at, toLatest }: Props): ReactNode {
+  const returns = useStore(log.store, (state) => state.returns);
+  const list = useRef<VirtualizerHandle>(null);
+  const { scroller, content, isStuck, stick, onScroll, onWheel } = useStickToEnd(
+    at === undefined,
+    !stretch.hasNewer,
+  );
+  const [start] = useState(() => (at === undefined ? undefined : indexOfEvent(rows, at)));
+  const [marked] = useState(start === undefined ? undefined : rows[start]?.key);
+
+  useLayoutEffect(() => {
+    if (start !== undefined) list.current?.scrollToIndex(start, { align: "center" });
+  }, [start]);
+
+  useEffect(() => {
+    if (returns > 0) stick();
+  }, [returns, stick]);
+
+  function loadMore(): void {
+    const { scrollTop = 0, scrollHeight = 0, clientHeight = 0 } = scroller.current ?? {};
+    if (scrollHeight - scrollTop - clientHeight < MARGIN) void log.nearEnd();
+    if (scrollTop < MARGIN) void log.nearStart();
+  }
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a page may add too few rows to scroll
+  useEffect(() => {
+    const timer = setTimeout(loadMore, 100);
+    return () => clearTimeout(timer);
+  }, [stretch.events]);
+
+  return (
+    <div className={styles.timeline}>
+      <section
+        ref={scroller}
+        aria-label="Thread"
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it
+        tabIndex={0}
+        className={styles.scroller}
+        onScroll={onScroll}
+        onWheel={onWheel}
+      >
+        <div ref={content} className={styles.column}>
+          <Virtualizer
+            ref={list}
+            scrollRef={scroller}
+            data={rows}
+            shift={stretch.movedAtStart}
+            bufferSize={400}
+            onScroll={loadMore}
+          >
+            {(row) => <RowView key={row.key} row={row} isMarked={row.key === marked} />}
+          </Virtualizer>
+          {!stretch.hasNewer && <Activity shown={rows} />}
+        </div>
+      </section>
+      {!isStuck && (
+        <Button variant="secondary" icon={ArrowDown} className={styles.latest} onClick={toLatest}>
+          Latest
+        </Button>
+      )}
+    </div>
+  );
+}
