@@ -27,6 +27,8 @@ const WRITERS: &[&str] = &["mkdir", "tee", "touch"];
 /// What an agent did in one run, and when.
 pub(crate) struct Footprint {
     pub began: Millis,
+    /// It has said something, or called a tool.
+    pub shows_work: bool,
     edits: BTreeMap<String, Edits>,
     calls: Vec<Call>,
 }
@@ -45,10 +47,11 @@ struct Call {
 
 impl Footprint {
     pub fn new(began: Millis) -> Self {
-        Self { began, edits: BTreeMap::new(), calls: Vec::new() }
+        Self { began, shows_work: false, edits: BTreeMap::new(), calls: Vec::new() }
     }
 
     pub fn note(&mut self, time: Millis, body: &Body) {
+        self.shows_work |= matches!(body, Body::ToolCall(_) | Body::Message { .. });
         match body {
             Body::FileEdit(FileEdit { path, diff, .. }) => {
                 let count =

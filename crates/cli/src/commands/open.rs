@@ -3,8 +3,8 @@ use std::process::ExitStatus;
 
 use loompad_client::{Feed, Subscription};
 use loompad_protocol::{
-    Acknowledgement, AgentId, Blocker, Body, Code, Delivery, Frame, NativeUi, OpenQuery, Opening,
-    Outcome, Problem, Reason, Role, RunId,
+    Acknowledgement, AgentId, Blocker, Body, Code, Delivery, Frame, Millis, NativeSession,
+    NativeSessionQuery, NativeUi, OpenQuery, Opening, Outcome, Problem, Reason, Role, RunId,
 };
 use rustix::termios::{OptionalActions, tcgetattr, tcsetattr};
 use tokio::signal::unix::{SignalKind, signal};
@@ -53,12 +53,14 @@ pub async fn run(Args { agent, budget }: Args, chat: Option<&str>) -> Result {
     if let Some(exit) = visit.narrate_until(is_briefed).await? {
         return Ok(exit);
     }
+    let began = words::now();
     let status = match steps.next().await {
         Ok(Opening::Ready(ui)) => attend(&ui, steps).await?,
         Ok(Opening::Queued(_)) => return Err(out_of_order()),
         Err(_) => None,
     };
     let exit = visit.narrate_until(|_| false).await?.unwrap_or(Exit::Failed);
+    mention_other_session(&workplace, &visit.ack.agent, began).await;
     match status.and_then(|status| status.code()) {
         Some(code @ 1..) => {
             let message = format!("{} exited with status {code}", visit.ack.agent);
@@ -86,6 +88,19 @@ async fn attend(ui: &NativeUi, mut steps: Feed<Opening>) -> Result<Option<ExitSt
         _ = io::stdout().write_all(PLAIN_TERMINAL.as_bytes());
     }
     Ok(status)
+}
+
+/// Such as one that `/clear` began. It could as well be another terminal's, so Loom only says so.
+async fn mention_other_session(workplace: &Workplace, agent: &AgentId, since: Millis) {
+    let (tree, agent) = (workplace.place.tree.clone(), Some(agent.clone()));
+    let query = NativeSessionQuery { tree, agent, limit: Some(1) };
+    let sessions = workplace.project.native_sessions(&query).await.map(|it| it.sessions);
+    if let Ok([NativeSession { agent, id, title, updated, .. }]) = sessions.as_deref()
+        && *updated > since
+    {
+        ui::err().say(format!("{agent} has another session, which is not in this chat: {title}"));
+        ui::err().hint(format!("`loom adopt {id}` picks it up."));
+    }
 }
 
 struct Visit {

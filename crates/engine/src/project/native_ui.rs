@@ -6,13 +6,15 @@
 
 use loompad_agents::{Ending, Invocation, Launch, Loan};
 use loompad_protocol::{
-    Body, ChatId, Code, Dispatch, Mode, OpenQuery, Opening, Problem, RequestId, TurnOptions,
+    Body, ChatId, Code, Dispatch, Mode, OpenQuery, Opening, Problem, RequestId, RunId, TurnOptions,
+    Usage,
 };
-use loompad_store::NewEvent;
+use loompad_store::{NewEvent, Request};
 use tokio::sync::{mpsc, oneshot};
 
 use super::endings::Conclusion;
 use super::process::Seat;
+use super::runs::ENVIRONMENT_GRACE;
 use super::{Input, ProjectActor};
 use crate::footprint::Footprint;
 use crate::{Result, input, now};
@@ -98,25 +100,44 @@ impl ProjectActor {
             _ = self.cancel(id);
             return Ok(());
         };
+        self.record_visit(loan.reclaim(), Conclusion { ending, ..conclusion })
+    }
+
+    /// Ends a run whose UI went with an earlier daemon.
+    pub(super) fn recover_visit(&mut self, request: Request, run: RunId) -> Result<()> {
+        let text = "The daemon died while the agent's own UI was open.".to_owned();
+        let (ending, usage) = (Ending::Interrupted, Usage::default());
+        let last_words = vec![Body::Notice { text }];
+        // The user's environment says where the agent keeps its sessions.
+        let grace = tokio::time::sleep_until((self.host.started + ENVIRONMENT_GRACE).into());
+        let conclusion = Conclusion { request, run, ending, usage, last_words, in_doubt: false };
+        self.record_visit(grace, conclusion)
+    }
+
+    fn record_visit(
+        &mut self,
+        after: impl Future<Output = ()> + Send + 'static,
+        conclusion: Conclusion,
+    ) -> Result<()> {
+        let record = move |actor: &mut Self| {
+            let Conclusion { request, run, .. } = &conclusion;
+            let env = actor.request_environments.get(&request.id).cloned();
+            let env = env.unwrap_or_else(|| actor.environment(&request.tree));
+            actor.read_session(Seat::of(request), Some(*run), &env, |actor, _| {
+                let (footprint, _) = actor.retrace(conclusion.request.chat, conclusion.run)?;
+                actor.conclude(conclusion, footprint)
+            })
+        };
         let inbox = self.inbox.upgrade().ok_or_else(super::stopped)?;
         self.jobs += 1;
         tokio::spawn(async move {
-            loan.reclaim().await;
-            let record = Input::Job(Box::new(move |actor| {
+            after.await;
+            let job = Input::Job(Box::new(move |actor| {
                 actor.jobs -= 1;
-                actor.record_visit(Conclusion { ending, ..conclusion })
+                record(actor)
             }));
-            _ = inbox.send(record).await;
+            _ = inbox.send(job).await;
         });
         Ok(())
-    }
-
-    pub(super) fn record_visit(&mut self, conclusion: Conclusion) -> Result<()> {
-        let (seat, env) =
-            (Seat::of(&conclusion.request), self.environment(&conclusion.request.tree));
-        let env = self.request_environments.get(&conclusion.request.id).cloned().unwrap_or(env);
-        self.read_session(seat, Some(conclusion.run), &env, |actor, _| {
-            actor.conclude(conclusion, Footprint::new(now()))
-        })
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use loompad_agents::Ending;
 use loompad_protocol::{
-    Body, Delivery, EventId, Millis, Reason, RunId, ToolResult, ToolStatus, Usage,
+    Body, ChatId, Delivery, EventId, Millis, Reason, RunId, ToolResult, ToolStatus, Usage,
 };
 use loompad_store::{Request, Stage, Store};
 
@@ -27,7 +27,10 @@ impl ProjectActor {
         self.expire_asks(|ask| ask.blocking)?;
         for request in self.store().open_requests()? {
             match request.stage {
-                Stage::Running { run, started } => self.conclude_cut_run(request, run, started)?,
+                Stage::Running { run, .. } if request.options.native_ui => {
+                    self.recover_visit(request, run)?;
+                }
+                Stage::Running { run, .. } => self.conclude_cut_run(request, run)?,
                 Stage::Steering => self.hold(&request, Reason::Doubt),
                 _ => {}
             }
@@ -60,18 +63,23 @@ impl ProjectActor {
         Ok(())
     }
 
-    /// A run that reached its agent is never started again by itself: it may have been acted on.
-    fn conclude_cut_run(&mut self, request: Request, run: RunId, started: Millis) -> Result<()> {
-        let mut footprint = Footprint::new(started);
-        let (mut last_heard, mut has_worked) = (started, false);
-        self.store().visit_events(request.chat, EventId(run.0), |event| {
+    /// What the log shows that a run's agent did, and when it was last heard of.
+    pub(super) fn retrace(&self, chat: ChatId, run: RunId) -> Result<(Footprint, Millis)> {
+        let started = self.store().event(EventId(run.0))?.map_or(0, |event| event.ts);
+        let (mut footprint, mut last_heard) = (Footprint::new(started), started);
+        self.store().visit_events(chat, EventId(run.0), |event| {
             if event.run == Some(run) {
                 footprint.note(event.ts, &event.body);
                 last_heard = event.ts;
-                has_worked |= matches!(event.body, Body::ToolCall(_) | Body::Message { .. });
             }
             Ok(ControlFlow::Continue(()))
         })?;
+        Ok((footprint, last_heard))
+    }
+
+    /// A run that reached its agent is never started again by itself: it may have been acted on.
+    fn conclude_cut_run(&mut self, request: Request, run: RunId) -> Result<()> {
+        let (mut footprint, last_heard) = self.retrace(request.chat, run)?;
         let drafts = self.store().drafts(run)?.into_iter().map(|draft| finished(draft, true));
         let calls = footprint.cut_off(last_heard).into_iter().map(|call| {
             let status = ToolStatus::Cancelled;
@@ -81,7 +89,7 @@ impl ProjectActor {
 
         let delivery = self.store().run(run)?.and_then(|run| run.delivery);
         let is_unknown = delivery == Some(Delivery::Submitting);
-        let in_doubt = is_unknown && !has_worked && last_words.is_empty();
+        let in_doubt = is_unknown && !footprint.shows_work && last_words.is_empty();
         last_words.extend(is_unknown.then_some(Body::Delivery { state: Delivery::Unknown }));
         if !in_doubt {
             let text = "The daemon died during this run. `loom retry` sends the request again.";

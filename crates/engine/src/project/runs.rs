@@ -20,7 +20,7 @@ use crate::schedule::startable;
 
 /// How long a new daemon waits for the command that started it to bring its environment, before
 /// it runs an earlier daemon's requests in the login shell's.
-const ENVIRONMENT_GRACE: Duration = Duration::from_secs(2);
+pub(super) const ENVIRONMENT_GRACE: Duration = Duration::from_secs(2);
 
 impl ProjectActor {
     /// Takes every request that may run as far as it can go.
