@@ -109,6 +109,9 @@ pub struct Remains {
     pub told: Vec<ChatId>,
     /// The agents' own records, which Loom never changes.
     pub sessions: Vec<NativeRecord>,
+    /// Trees that Loom made and did not remove, since they may hold work.
+    #[schema(value_type = Vec<String>)]
+    pub worktrees: Vec<PathBuf>,
 }
 
 /// A session, by the id that its agent keeps it under.

@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use loompad_protocol::{
-    Body, ChatId, Event, EventId, MemoryId, Millis, NativeRecord, Receipt, Remains,
+    Body, ChatId, Event, EventId, MemoryId, Millis, NativeRecord, Receipt, Remains, TreeId,
 };
 
 use crate::recall::is_recalled;
@@ -49,7 +49,22 @@ impl Store {
         let event = transaction.append(NewEvent::in_chat(chat, Body::ChatDeleted))?;
         transaction.commit()?;
         self.sweep_attachments(&attachments)?;
-        Ok(Deletion { event, remains: Remains { forks, told: Vec::from_iter(told), sessions } })
+        Ok(Deletion {
+            event,
+            remains: Remains { forks, told: Vec::from_iter(told), sessions, worktrees: Vec::new() },
+        })
+    }
+
+    /// Takes out of the log that there ever was such a tree. No chat may be in it.
+    pub fn forget_tree(&self, tree: &TreeId) -> Result<()> {
+        let transaction = self.db.unchecked_transaction()?;
+        self.db.run(
+            "DELETE FROM events
+             WHERE chat IS NULL AND body ->> 'kind' = 'tree_located' AND body ->> 'tree' = ?",
+            [tree.as_str()],
+        )?;
+        self.db.run("DELETE FROM trees WHERE id = ?", [tree.as_str()])?;
+        Ok(transaction.commit()?)
     }
 
     /// Erases from the disk all that the log no longer has, and gives its space back.

@@ -5,6 +5,7 @@ mod memory;
 mod recall;
 mod send;
 mod snapshot;
+mod storage;
 mod stream;
 mod transcript;
 mod tui;
@@ -27,6 +28,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("memory", memory::measure),
     ("recall", recall::measure),
     ("snapshot", snapshot::measure),
+    ("storage", storage::measure),
     ("tui", tui::measure),
 ];
 

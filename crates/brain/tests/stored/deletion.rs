@@ -100,7 +100,7 @@ fn what_remains_is_listed() {
     }
     let record = |session: &str| NativeRecord { agent: "claude".into(), session: session.into() };
     let (forks, sessions) = (vec![ChatId(2), ChatId(4)], vec![record("lost"), record("present")]);
-    assert_eq!(delete(&project, chats[0]), Remains { forks, told: vec![], sessions });
+    assert_eq!(delete(&project, chats[0]), Remains { forks, sessions, ..Remains::default() });
 }
 
 #[test]

@@ -214,7 +214,6 @@ fn a_forged_file_is_refused_where_it_would_do_harm() {
         ("chat_titled", "/chat", json!(9), "its chat has a place"),
         ("chat_titled", "/id", json!(2), "not above"),
         ("chat_titled", "/id", json!(i64::MAX), "is not between"),
-        ("chat_titled", "/ts", json!(i64::MIN), "its time"),
         ("unpinned", "/pin", json!(-1), "is not between"),
         ("request_queued", "/message", json!(2), "no such message"),
         ("request_queued", "/agent", Value::Null, "does not fit"),

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use loompad_brain::{Budget, MemoryNews, Recipient, assemble};
 use loompad_protocol::{ChatId, Event, EventId, EventQuery, Packet, Preview, RunId};
 use loompad_store::{Destination, Durability, Error, Export, ExportReader, NewEvent, Store};
+use regex::Regex;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
@@ -151,11 +152,12 @@ pub fn parse_lines(text: &str) -> Vec<Value> {
 
 /// Gives the lines the checksums that the manual describes, as someone who forges a file would.
 pub fn sealed(mut lines: Vec<Value>) -> Vec<Value> {
-    let mut checksum = String::new();
+    let (mut checksum, point) = (String::new(), Regex::new(r"(\d)\.0([,}\]])").unwrap());
     for line in lines.iter_mut().filter(|line| line.is_object()) {
         line.as_object_mut().unwrap().remove("sha256");
         line.sort_all_objects();
-        checksum = hex::encode(Sha256::digest(format!("{checksum}{line}")));
+        let json = point.replace_all(&line.to_string(), "$1$2").into_owned();
+        checksum = hex::encode(Sha256::digest(format!("{checksum}{json}")));
         line["sha256"] = checksum.clone().into();
     }
     lines

@@ -118,14 +118,9 @@ pub async fn run(Args { action, format }: Args, chat: Option<&str>) -> Result {
             if !consent.obtain(&question).await {
                 return Ok(Exit::Failed);
             }
-            let worktree = project.worktrees().await?.into_iter().find(|it| it.chat == chat.id);
             let deleted = project.delete_chat(chat.id).await?;
             format.report(&deleted, format!("Deleted {}.", words::chat(&chat)));
             remains::tell(&deleted.remains);
-            if let Some(Worktree { path, .. }) = worktree.filter(|it| it.path.exists()) {
-                let path = path.display();
-                ui::err().say(format!("Kept its worktree, {path}, which is in use or holds work."));
-            }
             return Ok(Exit::Done);
         }
     };

@@ -88,18 +88,30 @@ fn read(file: &Path) -> Result<Vec<NewMemory>> {
         return Err(unusable("is not text".to_owned()).into());
     }
     let text = text.replace("\r\n", "\n");
+    let memories = parse(&text).map_err(|(line, error)| {
+        // Its place is within the line, and would contradict the file's.
+        let error = error.to_string();
+        let cause = error.rsplit_once(" at line ").map_or(&*error, |(cause, _)| cause);
+        unusable(format!("has no memory on line {line}: {cause}"))
+    })?;
+    if memories.is_empty() { Err(unusable("is empty".to_owned()).into()) } else { Ok(memories) }
+}
+
+/// A memory a line, or one JSON array of them. A fault comes with its line.
+fn parse(text: &str) -> std::result::Result<Vec<NewMemory>, (usize, serde_json::Error)> {
+    if text.trim_start().strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{')) {
+        return serde_json::from_str(text).map_err(|error| (error.line(), error));
+    }
     let lines = (1..).zip(text.split(['\n', '\r']).map(str::trim));
     let is_aside =
         |line: &str| line.is_empty() || line.starts_with("```") || line.starts_with("//");
     let memories = lines.filter(|(_, line)| !is_aside(line)).map(|(number, line)| {
         if line.starts_with(['{', '}']) || line == "[" || line.starts_with("[{") {
-            return serde_json::from_str(line)
-                .map_err(|cause| unusable(format!("has no memory on line {number}: {cause}")));
+            return serde_json::from_str(line).map_err(|error| (number, error));
         }
         Ok(NewMemory { text: line.to_owned(), ..NewMemory::default() })
     });
-    let memories = memories.collect::<std::result::Result<Vec<_>, _>>()?;
-    if memories.is_empty() { Err(unusable("is empty".to_owned()).into()) } else { Ok(memories) }
+    memories.collect()
 }
 
 fn moment(text: &str) -> std::result::Result<Millis, &'static str> {

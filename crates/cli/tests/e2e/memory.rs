@@ -179,4 +179,12 @@ fn a_file_of_memories_is_added_whole_or_not_at_all() {
 
     add("\u{feff}```\r\nOne.\r\n{\"text\":\"Two.\",\"kind\":\"task\"}\r\none\r\n").ok();
     assert_eq!(texts(&loom), ["One.", "Two."]);
+
+    add("[\n  {\n    \"text\": \"Mind cafe\u{301}.rs.\"\n  },\n  {\"text\": \"Mind café.rs.\"}\n]\n").ok();
+    assert_eq!(texts(&loom), ["One.", "Two.", "Mind café.rs."]);
+    assert_has(&loom.ok(&["memory", "list", "--json"]), r#""entities":["café.rs"]"#);
+    assert_has(
+        &add("One.\n{\"text\":null}\n").err,
+        "line 2: invalid type: null, expected a string\n",
+    );
 }

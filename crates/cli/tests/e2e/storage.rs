@@ -98,6 +98,7 @@ fn an_export_of_a_busy_chat_runs_nothing_when_imported_beside_it() {
 fn an_export_reads_the_same_however_it_was_saved_and_a_fault_names_its_line() {
     let loom = scripted(&["a"]);
     loom.send("a", "say naïve 日本語");
+    loom.ok(&["remember", "The port is 7421."]);
     let (export, said) = (loom.ok(&["export"]), loom.events().len());
     let values = || export.lines().map(|line| line.parse::<Value>().unwrap());
     let sorted = values().map(|mut value| {
@@ -107,6 +108,9 @@ fn an_export_reads_the_same_however_it_was_saved_and_a_fault_names_its_line() {
     let saved = [
         format!("\u{feff}{}\r\n", export.replace('\n', "\r\n\r\n")),
         export.trim_end().replace('ï', "\\u00ef"),
+        export
+            .replace(r#""confidence":1.0"#, r#""confidence":1"#)
+            .replace(r#""chat":1,"#, r#""chat":1.0,"#),
         sorted.collect(),
         Value::from_iter(values()).to_string(),
     ];
@@ -132,7 +136,7 @@ fn an_export_reads_the_same_however_it_was_saved_and_a_fault_names_its_line() {
     Hint: Nothing was imported. Upgrade Loom.
     [exit 1]
     ");
-    assert_eq!(loom.json::<Chat>(&["chat", "list"]).len(), 5);
+    assert_eq!(loom.json::<Chat>(&["chat", "list"]).len(), 6);
 }
 
 #[test]
@@ -307,6 +311,24 @@ fn a_deleted_chat_is_in_no_file_even_while_another_runs() {
     assert_eq!(loom.outcome(&busy), Outcome::Completed);
     assert_has(&loom.ok(&["diff"]), "+nougat");
     loom.ok(&["doctor"]);
+}
+
+#[test]
+fn a_chats_worktree_and_its_candidates_leave_no_word_either() {
+    let loom = scripted(&["a", "b"]);
+    shell(&loom, "git commit -qm first --allow-empty");
+    loom.ok(&["compare", "-a", "a", "-a", "b", "shell echo marzipan > marzipan.md"]);
+    loom.ok(&["compare", "discard", "--force"]);
+    loom.ok(&["chat", "delete", "1"]);
+    loom.ok(&["chat", "new", "--worktree", "marzipan"]);
+    loom.ok(&["--chat", "marzipan", "send", "-a", "a", "say Hello."]);
+    loom.ok(&["chat", "delete", "marzipan"]);
+
+    assert_eq!(traces(&loom, "marzipan"), "");
+
+    loom.ok(&["chat", "new", "--worktree", "nougat"]);
+    let id = loom.json::<Project>(&["project", "list"]).remove(0).id;
+    assert_has(&loom.run(&["project", "remove", id.as_str()]).err, "worktrees/nougat-");
 }
 
 #[test]

@@ -176,9 +176,11 @@ impl Config {
         names: impl IntoIterator<Item = &'a AgentId>,
         file: &ConfigFile,
     ) -> Result<()> {
-        names
-            .into_iter()
-            .try_for_each(|name| self.agent(name).map(drop).map_err(|it| file.problem(it)))
+        names.into_iter().try_for_each(|name| {
+            self.agent(name)
+                .map(drop)
+                .map_err(|it| Problem { hint: it.hint.clone(), ..file.problem(it) })
+        })
     }
 }
 

@@ -99,7 +99,9 @@ impl Engine {
         round: &mut Round,
     ) -> Result<()> {
         let origin = Origin { cwd: top.to_owned(), env: None };
-        let Some(place) = self.locate(origin).await? else { return Ok(()) };
+        // A project that cannot be asked just now, as while the daemon stops, keeps its brief.
+        let keep = |_: &Problem| _ = round.briefs.insert(Brief::new(top, name), None);
+        let Some(place) = self.locate(origin).await.inspect_err(keep)? else { return Ok(()) };
         let project = self.project(&place.project.id).await?;
         let brief = Brief::new(&place.path, name);
         let known = last.briefs.get(&brief).copied().flatten().filter(|_| brief.path.exists());

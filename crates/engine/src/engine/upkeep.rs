@@ -1,5 +1,7 @@
 //! Exporting, checking, rebuilding and deleting a project's history.
 
+use std::path::Path;
+
 use futures_util::Stream;
 use loompad_protocol::{
     ChatId, Code, DeletedChat, ExportQuery, Integrity, Problem, ProjectId, Remains, RemovedProject,
@@ -68,16 +70,22 @@ impl Engine {
         projects.close(id).await;
         block_in_place(|| {
             // A log that cannot be read can still be removed.
-            let store = Store::open(&projects.registry.folder_of(id));
-            let sessions = store.and_then(|store| store.native_records(None)).unwrap_or_default();
+            let remains = remains_of(&projects.registry.folder_of(id)).unwrap_or_default();
             projects.registry.remove(id)?;
             self.terminals.close_all(Some(id));
             self.host.changes.send_replace(());
             self.host.empty_logs()?;
             self.bridge_news.notify_one();
-            Ok(RemovedProject { project, remains: Remains { sessions, ..Remains::default() } })
+            Ok(RemovedProject { project, remains })
         })
     }
+}
+
+fn remains_of(project: &Path) -> loompad_store::Result<Remains> {
+    let store = Store::open(project)?;
+    let worktrees = store.worktrees()?.into_iter().map(|it| it.path).filter(|it| it.exists());
+    let (sessions, worktrees) = (store.native_records(None)?, worktrees.collect());
+    Ok(Remains { sessions, worktrees, ..Remains::default() })
 }
 
 impl Projects {

@@ -9,7 +9,7 @@ use loompad_protocol::{ChatId, Code, DeletedChat, Problem, Remains, TreeId};
 use loompad_store::{Deletion, Stage};
 use tokio::runtime::Handle;
 
-use super::snapshots::Baseline;
+use super::snapshots::{Baseline, folder_of};
 use super::{Later, ProjectActor};
 use crate::host::unwritable;
 use crate::{Result, now};
@@ -37,6 +37,7 @@ impl ProjectActor {
         let mark = self.mark(&chat.tree);
         fs::write(&mark, "").map_err(|error| unwritable(&mark, error))?;
         self.remove_worktree_of(&chat)?;
+        let worktree = self.worktree_of(id)?.map(|it| it.path).filter(|path| path.exists());
         let mut theirs = Vec::new();
         for candidate in candidates {
             theirs.push(self.store().delete_chat(now(), candidate)?.remains);
@@ -46,6 +47,7 @@ impl ProjectActor {
             remains.forks.extend(forks);
             remains.sessions.extend(sessions);
         }
+        remains.worktrees.extend(worktree);
         self.journal.publish(event);
         self.purge(chat.tree.clone(), DeletedChat { chat, remains })
     }
@@ -56,7 +58,11 @@ impl ProjectActor {
             names.filter_map(|it| Some(it.file_name().to_str()?.strip_prefix(MARK)?.into()));
         for tree in trees.collect::<Vec<TreeId>>() {
             let swept = self.store().drop_unclaimed_attachments().map_err(Problem::from);
-            if let Err(problem) = swept.and_then(|()| self.purge(tree, ())) {
+            let purged = swept.and_then(|()| match self.store().tree(&tree)? {
+                Some(_) => self.purge(tree, ()).map(drop),
+                None => self.purge_log(&tree, Ok(())),
+            });
+            if let Err(problem) = purged {
                 tracing::warn!(%problem, "cannot finish a deletion");
             }
         }
@@ -65,21 +71,40 @@ impl ProjectActor {
     /// Gives `answer` once all is erased.
     fn purge<A: Send + 'static>(&mut self, tree: TreeId, answer: A) -> Result<Later<A>> {
         let (project, runtime, of) = (self.handle()?, Handle::current(), tree.clone());
-        let mark = self.mark(&tree);
         self.answer_with_snapshots(
-            &tree,
+            &tree.clone(),
             move |snapshots| {
                 // Asked from here, the actor has heard of every snapshot, and none can be added.
                 let keep = runtime.block_on(project.call(move |it| it.snapshots_to_keep(&of)));
                 Ok(keep.and_then(|keep| snapshots.retain(&keep)))
             },
             move |actor, retained| {
-                let purged = actor.store().purge().map_err(Problem::from);
-                retained.and(purged).and(actor.host.empty_logs()).map_err(unfinished)?;
-                _ = fs::remove_file(mark);
-                Ok(answer)
+                let retained = retained.and_then(|()| actor.forget_if_deserted(&tree));
+                actor.purge_log(&tree, retained).map(|()| answer).map_err(unfinished)
             },
         )
+    }
+
+    /// The last step. It is taken even if the `earlier` ones failed, and then the mark stays.
+    fn purge_log(&self, tree: &TreeId, earlier: Result<()>) -> Result<()> {
+        let purged = self.store().purge().map_err(Problem::from);
+        earlier.and(purged).and(self.host.empty_logs())?;
+        _ = fs::remove_file(self.mark(tree));
+        Ok(())
+    }
+
+    /// A tree that Loom made is named after its chat, so that name goes with the last chat in it.
+    fn forget_if_deserted(&mut self, tree: &TreeId) -> Result<()> {
+        let is_needed = self.tree(tree)?.path.exists()
+            || self.store().chats()?.iter().any(|chat| chat.tree == *tree)
+            || self.store().worktrees()?.iter().any(|it| it.roots.source == *tree);
+        if is_needed {
+            return Ok(());
+        }
+        let snapshots = folder_of(&self.folder, tree);
+        fs::remove_dir_all(&snapshots).map_err(|error| unwritable(&snapshots, error))?;
+        self.snapshotters.remove(tree);
+        Ok(self.store().forget_tree(tree)?)
     }
 
     fn snapshots_to_keep(&self, tree: &TreeId) -> Result<Vec<String>> {

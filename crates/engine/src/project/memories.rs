@@ -8,6 +8,7 @@ use loompad_protocol::{
     NewMemory, Note, Problem, Remembered, Scope, Vantage, limits,
 };
 use loompad_store::{NewEvent, mask_secrets, wording};
+use unicode_normalization::UnicodeNormalization;
 
 use super::ProjectActor;
 use crate::staleness::Files;
@@ -151,7 +152,9 @@ impl ProjectActor {
 pub(super) fn users_note(new: NewMemory, files: &mut Files) -> Result<Note> {
     let NewMemory { text, kind, mut entities, scope, expires, .. } = new;
     input::check_memory(&text, &entities, expires)?;
-    let text = mask_secrets(text.trim()).into_owned();
+    // macOS and some editors write é as two characters, which would match no file or other memory.
+    let text: String = mask_secrets(text.trim()).nfc().collect();
+    entities.iter_mut().for_each(|entity| *entity = entity.nfc().collect());
     entities.extend(entities_in(&text));
     entities.sort();
     entities.dedup();

@@ -7,7 +7,7 @@ use futures_util::StreamExt;
 use http_body_util::StreamBody;
 use hyper::body::Frame;
 use loompad_protocol::{
-    Backup, ExportQuery, Integrity, NewBackup, PROBLEM_TRAILER, Problem, Restore, Restored,
+    Backup, Code, ExportQuery, Integrity, NewBackup, PROBLEM_TRAILER, Problem, Restore, Restored,
 };
 
 use crate::App;
@@ -59,7 +59,7 @@ pub async fn rebuild(
     _: Terminal,
     Path(path): Path<ProjectPath>,
 ) -> Answer<()> {
-    Ok(Json(app.engine.rebuild(&path.project).await?))
+    to_its_end(async move { app.engine.rebuild(&path.project).await }).await
 }
 
 /// Copy every project's history, and the user's config, to a folder.
@@ -79,5 +79,13 @@ pub async fn restore(
     _: Terminal,
     Json(restore): Json<Restore>,
 ) -> Answer<Restored> {
-    Ok(Json(app.engine.restore(restore).await?))
+    to_its_end(async move { app.engine.restore(restore).await }).await
+}
+
+/// A caller that hangs up must not leave a project half closed.
+async fn to_its_end<T: Send + 'static>(
+    work: impl Future<Output = Result<T, Problem>> + Send + 'static,
+) -> Answer<T> {
+    let outcome = tokio::spawn(work).await;
+    Ok(Json(outcome.map_err(|panic| Problem::new(Code::Internal, panic))??))
 }

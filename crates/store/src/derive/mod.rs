@@ -31,8 +31,17 @@ const CHAT_TABLES: &[&str] = &[
 
 /// Those of them that only tell of the past. A chat from an export or a backup loses its rows in
 /// all the others, so that nothing in such a file can set work going or grant anything.
-const HISTORY_TABLES: &[&str] =
-    &["pins", "queued_messages", "runs", "changes", "helper_calls", "titled_chats", "attachments"];
+const HISTORY_TABLES: &[&str] = &[
+    "pins",
+    "queued_messages",
+    "runs",
+    "changes",
+    "helper_calls",
+    "titled_chats",
+    "attachments",
+    // Its events are never imported, and after a restore those trees are still Loom's.
+    "worktrees",
+];
 
 /// An event of a chat, with its tags in the form that SQL takes.
 pub(crate) struct Change<'a> {

@@ -22,7 +22,7 @@ pub(super) fn is_local(body: &Body) -> bool {
 
 /// Checks a renumbered event against those before it, and fits it to the tree at `top`.
 pub(super) fn admit(store: &Store, top: &Path, event: &mut Event) -> Result<()> {
-    require((0..LATEST).contains(&event.ts), "its time is out of range")?;
+    event.ts = event.ts.clamp(0, LATEST);
     let agent = event.agent.as_ref().map_or("", |agent| agent.as_str());
     require(agent.len() <= limits::NAME_BYTES, "its agent's name is too long")?;
     if let Some(chat) = event.chat {

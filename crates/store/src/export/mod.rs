@@ -57,6 +57,7 @@ impl Checksums {
     /// That of the next line, given without its own.
     fn next(&mut self, line: &mut Value) -> &str {
         line.sort_all_objects();
+        drop_empty_fractions(line);
         let digest = Sha256::new().chain_update(&self.last).chain_update(line.to_string());
         self.last = hex::encode(digest.finalize());
         &self.last
@@ -69,5 +70,19 @@ impl Checksums {
         let fields = &json[..json.len() - 1];
         text.extend([fields, ",\"", CHECKSUM_KEY, "\":\"", checksum, "\"}\n"]);
         Ok(())
+    }
+}
+
+/// JavaScript and jq write 1.0 as 1, and data frames write 1 as 1.0.
+fn drop_empty_fractions(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(drop_empty_fractions),
+        Value::Object(fields) => fields.values_mut().for_each(drop_empty_fractions),
+        Value::Number(number) if number.is_f64() => {
+            if let Some(whole) = number.as_f64().filter(|it| *it == (*it as i64) as f64) {
+                *value = (whole as i64).into();
+            }
+        }
+        _ => {}
     }
 }
