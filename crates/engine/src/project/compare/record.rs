@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use loompad_protocol::{
-    Body, Cause, EventId, Outcome, Problem, Role, TreeChange, TurnOptions, Untracked, Usage,
+    Body, Cause, Event, EventId, Outcome, Problem, Role, TreeChange, TurnOptions, Untracked, Usage,
 };
 use loompad_store::Sibling;
 use loompad_workspace::Snapshots;
@@ -18,7 +18,7 @@ use crate::project::snapshots::{folder_of, open_snapshots};
 
 pub(super) struct Record {
     pub sibling: Sibling,
-    /// Those of its last request.
+    /// How its agent was last asked to work.
     pub options: TurnOptions,
     /// Of its last run.
     pub answer: Vec<String>,
@@ -55,7 +55,7 @@ impl ProjectActor {
             untracked: Vec::new(),
         };
         self.store().visit_events(sibling.worktree.chat, sibling.began, |event| {
-            record.note(event.body);
+            record.note(event);
             Ok(ControlFlow::Continue(()))
         })?;
         Ok(record)
@@ -76,9 +76,13 @@ impl ProjectActor {
 }
 
 impl Record {
-    fn note(&mut self, body: Body) {
+    fn note(&mut self, Event { agent, body, .. }: Event) {
         match body {
-            Body::RequestQueued { options, .. } => self.options = options,
+            Body::RequestQueued { options, .. } if agent.as_ref() == Some(&self.sibling.agent) => {
+                let TurnOptions { mode, model, effort, fallback, .. } = options;
+                self.options =
+                    TurnOptions { mode, model, effort, fallback, ..TurnOptions::default() };
+            }
             Body::RunStarted { .. } => (self.answer, self.problem) = (Vec::new(), None),
             Body::Message { role: Role::Assistant, text, .. } => self.answer.push(text),
             Body::TreeChanged(TreeChange { cause, after, files, untracked, .. }) => {
