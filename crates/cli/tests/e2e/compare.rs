@@ -53,7 +53,10 @@ fn refused(loom: &Loom, arguments: &[&str], words: &str) {
 }
 
 fn assert_no_trees_are_left(loom: &Loom) {
-    assert_eq!(shell(loom, "ls -A $LOOM_HOME/worktrees; ls $LOOM_HOME/projects/*/snapshots"), "main\n");
+    assert_eq!(
+        shell(loom, "ls -A $LOOM_HOME/worktrees; ls $LOOM_HOME/projects/*/snapshots"),
+        "main\n"
+    );
     assert_eq!(shell(loom, "git worktree list | tail -n +2; git branch | tail -n +2"), "");
 }
 
@@ -61,22 +64,31 @@ fn assert_no_trees_are_left(loom: &Loom) {
 fn three_real_agents_start_from_one_snapshot_and_only_the_picked_work_is_shared() {
     const AGENTS: [Agent; 3] = [Agent::Claude, Agent::Codex, Agent::OpenCode];
     let loom = repository();
-    loom.install_script("attempt", "#!/bin/sh\necho \"found $(cat draft) $(tail -n 1 file)\"; echo $1 > choice\n");
+    loom.install_script(
+        "attempt",
+        "#!/bin/sh\necho \"found $(cat draft) $(tail -n 1 file)\"; echo $1 > choice\n",
+    );
     loom.install_script("pytest", "#!/bin/sh\necho \"suite-$1 passed\"\n");
     loom.model().script([Reply::shell("pytest main")]);
     loom.ok(&["send", "-a", "claude", "--mode", "full", "Keep file names lowercase."]);
     shell(&loom, "echo untracked > draft; echo staged >> file; git add file");
-    let main_tree = || shell(&loom, "cat file; ls -A; git status --short; git for-each-ref; git ls-files -s");
+    let main_tree =
+        || shell(&loom, "cat file; ls -A; git status --short; git for-each-ref; git ls-files -s");
     let (untouched, all_started) = (main_tree(), Gate::new());
     for agent in AGENTS {
         let memory = json!({ "text": format!("Every choice is {agent}."), "evidence": "found untracked staged" });
-        loom.model().script_for(agent, [Reply::shell(format!("attempt {agent} && pytest {agent}")).held_by(&all_started)]);
+        loom.model().script_for(
+            agent,
+            [Reply::shell(format!("attempt {agent} && pytest {agent}")).held_by(&all_started)],
+        );
         loom.model().script_for(agent, (agent == Agent::Codex).then(|| proposal(memory)));
         loom.model().script_for(agent, [Reply::text(format!("The verdict of {agent}."))]);
     }
 
     let agents = ["-a", "claude", "-a", "codex", "-a", "opencode"];
-    loom.ok(&[&["compare", "--mode", "full", "--detach"], &agents[..], &["Make a choice."]].concat());
+    loom.ok(
+        &[&["compare", "--mode", "full", "--detach"], &agents[..], &["Make a choice."]].concat()
+    );
     loom.model().wait_for_request(2 + AGENTS.len() - 1);
     assert_eq!(loom.activity().running.len(), AGENTS.len());
     all_started.release();
@@ -84,7 +96,8 @@ fn three_real_agents_start_from_one_snapshot_and_only_the_picked_work_is_shared(
 
     assert_eq!(main_tree(), untouched);
     for (candidate, agent) in comparison.candidates.iter().zip(AGENTS) {
-        let told = loom.model().requests().into_iter().rfind(|it| it.agent == agent).unwrap().text();
+        let told =
+            loom.model().requests().into_iter().rfind(|it| it.agent == agent).unwrap().text();
         for words in ["Keep file names lowercase.", "Make a choice.", "found untracked staged"] {
             assert_has(&told, words);
         }
@@ -107,11 +120,17 @@ fn three_real_agents_start_from_one_snapshot_and_only_the_picked_work_is_shared(
     assert_eq!(shell(&loom, "cat choice draft"), "codex\nuntracked\n");
     loom.send(Agent::Claude, "Go on.");
     let news = loom.model().last_request().newest_user_blocks().concat();
-    for words in ["Make a choice.", "The verdict of codex.", "choice (added, by codex)", "do not count for this tree"] {
+    for words in [
+        "Make a choice.",
+        "The verdict of codex.",
+        "choice (added, by codex)",
+        "do not count for this tree",
+    ] {
         assert_has(&news, words);
     }
     assert_has(&news, "These passed, but files have changed since:\n> $ pytest main");
-    for words in ["The verdict of claude", "The verdict of opencode", "suite-codex", "pytest codex"] {
+    for words in ["The verdict of claude", "The verdict of opencode", "suite-codex", "pytest codex"]
+    {
         assert_count(&seen(&loom), words, 0);
     }
 }
@@ -162,7 +181,8 @@ fn a_pick_merges_with_later_work_reports_a_conflict_and_can_be_undone() {
 #[test]
 fn a_correction_is_recorded_for_each_run_and_stale_work_is_not_taken_unasked() {
     let loom = repository();
-    let comparison = compare(&loom, &["--detach", "shell until [ -e $HOME/go ]; do sleep 0.01; done"]);
+    let comparison =
+        compare(&loom, &["--detach", "shell until [ -e $HOME/go ]; do sleep 0.01; done"]);
     let first = comparison.candidates[0].chat.to_string();
     let stale = || show(&loom).candidates.iter().map(|it| it.missed.len()).collect::<Vec<_>>();
     refused(&loom, &["compare", "pick", "a"], "a has not finished");
@@ -170,7 +190,10 @@ fn a_correction_is_recorded_for_each_run_and_stale_work_is_not_taken_unasked() {
     loom.send("a", "Use tabs.");
     let correction = id_of(&loom, "Use tabs.");
     loom.write(loom.home().join("go"), "");
-    assert_has(&loom.ok(&["compare", "show", "-f"]), &format!("stale: it was not sent your later #{correction}"));
+    assert_has(
+        &loom.ok(&["compare", "show", "-f"]),
+        &format!("stale: it was not sent your later #{correction}"),
+    );
     refused(&loom, &["compare", "pick", "a"], "is stale");
 
     loom.ok(&["send", "--chat", &first, "Use tabs."]);
@@ -183,7 +206,10 @@ fn a_correction_is_recorded_for_each_run_and_stale_work_is_not_taken_unasked() {
     assert_eq!(stale(), [1, 3]);
 
     pick(&loom, &["a", "--stale"]);
-    assert_eq!(messages(&loom.events(), Role::User)[1..], ["Use tabs.", "Add a test.", "And no globals."]);
+    assert_eq!(
+        messages(&loom.events(), Role::User)[1..],
+        ["Use tabs.", "Add a test.", "And no globals."]
+    );
 }
 
 #[test]
@@ -235,7 +261,9 @@ fn a_comparison_outlives_a_killed_daemon() {
     let script = format!("shell echo {ME} >> runs; [ {ME} = a ] || [ -e $HOME/go ] || sleep 600");
     let comparison = compare(&loom, &["--detach", &script]);
     let [_, cut] = trees(&comparison);
-    wait_until("one has ended and one runs", || cut.join("runs").exists() && states(&show(&loom))[0] == Progress::Completed);
+    wait_until("one has ended and one runs", || {
+        cut.join("runs").exists() && states(&show(&loom))[0] == Progress::Completed
+    });
 
     loom.kill_daemon();
 
@@ -254,7 +282,10 @@ fn trees_that_a_killed_daemon_was_making_are_removed() {
     // The second checkout stays in the user's filter until the daemon is gone.
     let filter = "#!/bin/sh\ncat; mkdir $HOME/first 2>&- || { touch $HOME/second; until [ -e $HOME/go ]; do sleep 0.01; done; }\n";
     loom.install_script("slow", filter);
-    shell(&loom, "echo 'file filter=slow' > .git/info/attributes; git config filter.slow.smudge slow");
+    shell(
+        &loom,
+        "echo 'file filter=slow' > .git/info/attributes; git config filter.slow.smudge slow",
+    );
     let starting = loom.cli(&[&A_AND_B[..], &["say hello"]].concat()).spawn().unwrap();
     wait_until("the second checkout runs", || loom.home().join("second").exists());
 
@@ -264,7 +295,9 @@ fn trees_that_a_killed_daemon_was_making_are_removed() {
     wait_until("git has finished", || !shell(&loom, "git worktree list").contains("locked"));
 
     assert_eq!(loom.json::<ComparisonSummary>(&["compare", "list"]), []);
-    wait_until("they are gone", || shell(&loom, "ls $LOOM_HOME/projects/*/unclaimed-worktrees").is_empty());
+    wait_until("they are gone", || {
+        shell(&loom, "ls $LOOM_HOME/projects/*/unclaimed-worktrees").is_empty()
+    });
     assert_no_trees_are_left(&loom);
 }
 
@@ -272,7 +305,12 @@ fn trees_that_a_killed_daemon_was_making_are_removed() {
 fn without_a_repository_or_a_commit_the_trees_are_plain_copies() {
     for set_up in ["rm -rf .git", "true"] {
         let loom = loom();
-        shell(&loom, &format!("{set_up}; mkdir sub; echo old > file; echo '*.log' > .gitignore; touch a.log"));
+        shell(
+            &loom,
+            &format!(
+                "{set_up}; mkdir sub; echo old > file; echo '*.log' > .gitignore; touch a.log"
+            ),
+        );
         ["a", "b"].iter().for_each(|name| loom.add_scripted(name, &[]));
         loom.ok(&["init"]);
 
@@ -282,7 +320,10 @@ fn without_a_repository_or_a_commit_the_trees_are_plain_copies() {
         pick(&loom, &["b"]);
         loom.ok(&["compare", "discard"]);
 
-        assert_eq!(shell(&loom, "cat file; LC_ALL=C sort sub/seen; ls *.log"), "new\n.gitignore\nfile\nsub\na.log\n");
+        assert_eq!(
+            shell(&loom, "cat file; LC_ALL=C sort sub/seen; ls *.log"),
+            "new\n.gitignore\nfile\nsub\na.log\n"
+        );
         assert_eq!(shell(&loom, "ls -A $LOOM_HOME/worktrees"), "");
     }
 }
@@ -324,7 +365,10 @@ fn a_terminal_has_the_answers_side_by_side_and_ctrl_c_stops_them_all() {
     terminal.wait_for("a │ ● a");
     terminal.wait_for("b │ ● b");
     let mut accepted = loom.watch(EventId(0));
-    (0..2).for_each(|_| _ = accepted.until(|body| matches!(body, Body::Delivery { state } if *state == Delivery::Accepted)));
+    (0..2).for_each(|_| {
+        _ = accepted
+            .until(|body| matches!(body, Body::Delivery { state } if *state == Delivery::Accepted))
+    });
 
     terminal.press("\x03");
 

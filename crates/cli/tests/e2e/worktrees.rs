@@ -27,7 +27,8 @@ fn a_chat_in_its_own_worktree_writes_while_another_does() {
 
     let branch = roots.branch.unwrap();
     assert!(branch.starts_with("loom/fix-the-log-in-"), "{branch}");
-    let there = shell(&loom, &format!("cd {}; git branch --show-current; cat file new", path.display()));
+    let there =
+        shell(&loom, &format!("cd {}; git branch --show-current; cat file new", path.display()));
     assert_eq!((there, loom.read("new")), (format!("{branch}\nold\nnew\n"), None));
     assert_has(&loom.ok(&["diff", "--chat", &chat.to_string()]), "+new");
     assert_eq!(loom.json::<Chat>(&["chat", "list"]).len(), 2);
