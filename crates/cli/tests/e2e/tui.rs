@@ -67,7 +67,7 @@ fn a_handoff_an_approval_and_an_undo() {
     terminal.press(F3);
     terminal.wait_for("In review · 1");
     terminal.press(F5);
-    terminal.wait_for("+++ b/stage.conf");
+    terminal.wait_for("1 +port = 7421");
     terminal.press("u");
     terminal.wait_for("Undo these changes?");
     terminal.press("\x1b[B\r");
@@ -229,4 +229,27 @@ fn with_no_agent_it_offers_the_demo_and_comes_back_from_it() {
 
     terminal.wait_for(READY);
     assert!(!terminal.output().contains("38;5;"));
+}
+
+#[test]
+fn a_comparison_is_shown_side_by_side_and_one_side_is_picked() {
+    let loom = scripted(&["a"]);
+    loom.write("README.md", "");
+    shell(&loom, "git add . && git commit -qm Start");
+    loom.ok(&["handoff", "a"]);
+    let mut terminal = open(&loom);
+
+    send(&mut terminal, "/compare shell echo yes > made");
+    terminal.wait_for("Who is to try?");
+    terminal.press("aandclaude");
+    terminal.wait_for("› a and claude");
+    terminal.press("\r");
+    terminal.wait_for("claude · done");
+    terminal.wait_for("added   made +1 -0");
+    terminal.wait_for("a · done");
+    assert_eq!(loom.read("made"), None);
+    terminal.press("p\x1b[B\r");
+
+    terminal.wait_for("Picked a's work.");
+    assert_eq!(loom.read("made").as_deref(), Some("yes\n"));
 }

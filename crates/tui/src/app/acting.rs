@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 
-use loompad_protocol::{Body, Timing, Undo};
+use loompad_protocol::{Body, RunId, Timing, Undo};
 
-use super::{App, menus};
+use super::{App, Overlay, menus};
 use crate::actions::{self, Action, Motion, Scope};
 use crate::effect::{Effect, Order, Query, Way};
 use crate::intent::Intent;
 use crate::scene::Site;
 use crate::thread::subject_of;
 use crate::views::{Board, Brain, Changes, Chats, Compare, Help, Packet, Route};
-use crate::widgets::{Prompt, Source};
+use crate::widgets::{Item, Menu, Prompt, Source};
 
 impl App {
     /// An action that the view or the selected message has in its table means what that says.
@@ -140,7 +140,7 @@ impl App {
 
     fn act_at_once(&mut self, action: Action) -> Option<Intent> {
         match action {
-            Action::Send => self.submit(Timing::Queue),
+            Action::Send => self.submit(),
             Action::Newline => self.composer.insert("\n"),
             Action::Cancel => self.cancel(),
             Action::UnfoldAll => self.thread.toggle_all(),
@@ -181,11 +181,19 @@ impl App {
     fn act_on_message(&mut self, action: Action) -> Option<Intent> {
         let cell = self.thread.selected()?;
         let event = cell.event.clone();
-        let run = loompad_protocol::RunId(cell.key.0.0);
+        let run = RunId(cell.key.0.0);
         Some(match (action, &event.body) {
             (Action::Copy, _) => Intent::Copy(cell.text()),
-            (Action::Pin, _) => Order::Pin(cell.text()).into(),
-            (Action::Fork, _) => Order::Fork(self.scene.site.clone(), Some(event.id)).into(),
+            (Action::Pin, _) => {
+                let note = "Every packet of this chat will carry it whole.".to_owned();
+                Menu::confirm("Pin this?", note, [Item::plain("Pin it", Order::Pin(cell.text()))])
+                    .into()
+            }
+            (Action::Fork, _) => {
+                let note = "The new chat has the conversation up to this message.".to_owned();
+                let fork = Order::Fork(self.scene.site.clone(), Some(event.id));
+                Menu::confirm("Fork the chat?", note, [Item::plain("Fork it", fork)]).into()
+            }
             (_, Body::PacketPrepared { .. } | Body::RunStarted { .. }) => {
                 Intent::show(Packet::sent(event.run.unwrap_or(run), event.agent.clone()))
             }
@@ -206,7 +214,7 @@ impl App {
 
     /// So `/model opus` opens the picker on what matches.
     fn paste_into_menu(&mut self, text: &str) {
-        if let Some(super::Overlay::Menu(menu)) = &mut self.overlay {
+        if let Some(Overlay::Menu(menu)) = &mut self.overlay {
             self.effects.extend(menu.paste(text).map(Effect::Query));
         }
     }

@@ -4,7 +4,9 @@ use loompad_display::line::beside;
 use loompad_display::style::{DIM, PLAIN, WARN};
 use loompad_display::words::{self, count};
 use loompad_display::{Line, ask};
-use loompad_protocol::{Body, Dispatch, Event, EventId, Millis, Reason, Reply, RequestId};
+use loompad_protocol::{
+    Body, Dispatch, Event, EventId, Millis, QuestionPart, Reason, Reply, RequestId,
+};
 use ratatui::layout::Rect;
 
 use super::App;
@@ -103,7 +105,7 @@ impl Decision {
         let choices: Vec<_> = self.choices().iter().enumerate().flat_map(row).collect();
 
         let described = &self.described.1;
-        let room = usize::from(area.height).saturating_sub(choices.len() + 3);
+        let room = usize::from(area.height).saturating_sub(choices.len() + 4);
         let is_whole = described.len() <= room.max(1);
         let mut lines = described[..if is_whole { described.len() } else { 1 }].to_vec();
         if !is_whole {
@@ -113,6 +115,7 @@ impl Decision {
             );
             lines.push(Line::new(WARN, text));
         }
+        lines.push(Line::default());
         lines.extend(choices);
         let border = if self.has_keyboard { WARN } else { DIM };
         let inside = canvas.frame(cut_bottom(area, lines.len() + 2), border, Line::default());
@@ -125,7 +128,7 @@ impl Decision {
             return ask::describe(&self.event, width);
         };
         let part = question.parts.get(self.answers.len()).cloned();
-        let bare = part.map(|part| loompad_protocol::QuestionPart { options: Vec::new(), ..part });
+        let bare = part.map(|part| QuestionPart { options: Vec::new(), ..part });
         bare.map_or(Vec::new(), |part| ask::question_part(words::agent(&self.event), &part, width))
     }
 

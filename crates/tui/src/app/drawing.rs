@@ -19,6 +19,7 @@ impl App {
         let (header, footer) = (padded(cut_top(&mut area, 1)), padded(cut_bottom(&mut area, 1)));
         let scope = self.views.first().map_or(Scope::Thread, |view| view.scope());
         canvas.line(header, chrome::header(&self.scene, scope, header.width.into()));
+        canvas.rule(cut_top(&mut area, 1));
         canvas.line(footer, self.footer(footer.width.into()));
 
         if let Some(Overlay::Prompt(prompt)) = &self.overlay {
@@ -36,7 +37,7 @@ impl App {
 
         match self.views.last_mut() {
             Some(view) => {
-                canvas.rule(cut_top(&mut area, 1));
+                cut_bottom(&mut area, 1);
                 view.draw(canvas, padded(area), &self.scene);
             }
             None if self.thread.is_blank() => {
@@ -45,6 +46,7 @@ impl App {
             None => self.draw_thread(canvas, area),
         }
         if let Some(Overlay::Menu(menu)) = &mut self.overlay {
+            canvas.fade(Rect { height: footer.y, ..canvas.area() });
             menu.draw(canvas, canvas.area());
         }
     }
@@ -65,6 +67,7 @@ impl App {
     fn draw_composer(&mut self, canvas: &mut Canvas, area: &mut Rect) {
         let agent = self.scene.agent().map(|agent| agent.as_str());
         let placeholder = match (&self.decision, agent) {
+            _ if self.thread.is_browsing() => "Esc goes back to writing".to_owned(),
             (Some(decision), _) if decision.is_question() => "Or type your own answer".to_owned(),
             (_, Some(agent)) if self.scene.is_busy() => format!("Queue a message for {agent}"),
             (_, Some(agent)) => format!("Message {agent}. @ finds a file, and / a command"),
@@ -124,6 +127,9 @@ impl App {
                     [("enter", "choose"), ("tab", "write"), ("esc", "interrupt")],
                     room,
                 ),
+                false if decision.is_question() => {
+                    chrome::hints([("enter", "answer"), ("tab", "back to the choices")], room)
+                }
                 false => chrome::hints([("tab", "back to the choices")], room),
             },
             _ => chrome::hints_of(&scope.with_outer(), room),

@@ -2,7 +2,7 @@
 
 use loompad_display::style::{self, BOLD, DIM, PLAIN};
 use loompad_display::{Line, words};
-use loompad_protocol::{AgentId, Hit, HitKind, Mode, Model, Queued, RouteOffer};
+use loompad_protocol::{Agent, AgentId, Hit, HitKind, Mode, Model, Queued, RouteOffer};
 
 use crate::actions::{self, Action, Entry, Scope};
 use crate::effect::Way;
@@ -32,7 +32,7 @@ pub fn palette(scope: Scope) -> Menu {
 }
 
 pub fn agents(scene: &Scene) -> Menu {
-    let item = |agent: &loompad_protocol::Agent| {
+    let item = |agent: &Agent| {
         let name = Line::new(style::hue(agent.name.as_str()), &agent.name);
         let outage = scene.activity.outages.iter().find(|it| it.agent == agent.name && !it.over);
         let aside = outage.map(|it| words::outage(&it.problem)).unwrap_or_default();

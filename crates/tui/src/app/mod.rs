@@ -16,9 +16,9 @@ use loompad_display::work::SPINNER_STEP;
 use loompad_protocol::{Millis, Problem};
 
 use self::decision::Decision;
-use crate::actions::Scope;
+use crate::actions::{Motion, Scope};
 use crate::composer::{Composer, Draft};
-use crate::effect::{Effect, Query, Way};
+use crate::effect::{Effect, Order, Query, Way};
 use crate::input::Input;
 use crate::intent::Intent;
 use crate::scene::{Choices, Scene, Site};
@@ -184,7 +184,14 @@ impl App {
             Intent::ActOn(action, argument) => self.act_on(action, argument),
             Intent::Query(query) => self.ask(query),
             Intent::Send(way) => self.send(way),
-            Intent::Order(order) => self.effects.push(Effect::Order(order)),
+            Intent::Order(order) => {
+                if matches!(order, Order::Undo(_) | Order::Pick(..)) {
+                    // The thread tells what came of it.
+                    self.views.clear();
+                    self.thread.go(Motion::Bottom);
+                }
+                self.effects.push(Effect::Order(order));
+            }
             Intent::Copy(text) => {
                 self.say(format!("Copied {}.", count(text.lines().count(), "line")));
                 self.effects.push(Effect::Copy(text));

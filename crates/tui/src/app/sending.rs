@@ -20,7 +20,7 @@ pub struct Offer {
 
 impl App {
     /// What Enter does with the draft.
-    pub(super) fn submit(&mut self, timing: Timing) {
+    pub(super) fn submit(&mut self) {
         if self.composer.continues_line() {
             return;
         }
@@ -46,7 +46,7 @@ impl App {
                 self.composer.take();
                 self.decide(Choice::Answer(text));
             }
-            Meaning::Message => self.send(Way::Message(timing)),
+            Meaning::Message => self.send(Way::Message(Timing::Queue)),
         }
     }
 

@@ -43,7 +43,7 @@ impl Link {
     pub async fn enter(&self, site: &Site) -> Result<()> {
         let (client, _) = self.home.ensure_daemon(&self.program, None).await?;
         // The chat of a tree that has gone can still be read, forked and deleted.
-        _ = client.enter(&self.origin_at(site)).await;
+        _ = client.locate(&self.origin_at(site)).await;
         Ok(())
     }
 

@@ -8,8 +8,9 @@ use serde_json::{Value, json};
 
 use super::Driver;
 use super::samples::*;
-use crate::effect::{Effect, Order, Query};
+use crate::effect::{Effect, Order, Page, Query};
 use crate::input::{Answer, Input};
+use crate::scene::Site;
 use crate::thread::Coloured;
 
 /// Each has 5 kB that are not shown, so that these outgrow the window several times over.
@@ -74,11 +75,25 @@ fn a_hit_far_back_is_selected_and_can_be_copied_pinned_and_forked() {
 
     driver.press("up c");
     assert!(matches!(driver.effects.last(), Some(Effect::Copy(it)) if it == "message 99."));
-    driver.press("p f");
+    driver.press("p down enter f down enter");
     assert!(matches!(
         &driver.take_orders()[..],
         [Order::Pin(_), Order::Fork(_, Some(EventId(197)))]
     ));
+}
+
+#[test]
+fn a_hit_in_another_chat_leaves_no_gap_before_that_chat_s_live_events() {
+    let mut driver = Driver::new(numbered(600));
+    let site = Site { folder: "elsewhere".into(), ..site() };
+    driver.app.update(Input::Answer(Answer::Located(site, Some(EventId(199)))), driver.now);
+    driver.answer(Answer::Page(Page::Latest, driver.page(Page::Latest)));
+    driver.assert_shows("▐  > message 100.");
+
+    driver.happen(user("the newest"));
+    driver.press("end");
+
+    driver.assert_shows("> message 600.\n\n▐  > the newest");
 }
 
 #[test]

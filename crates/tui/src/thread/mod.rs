@@ -97,7 +97,8 @@ impl Thread {
     }
 
     pub fn take_page(&mut self, page: Page, events: Vec<Event>) {
-        let is_first = self.is_loading();
+        let is_first = self.is_loading() && page == Page::Latest;
+        self.window.reach(events.last().map(|event| event.id).unwrap_or_default());
         if self.awaited.take_if(|awaited| *awaited == page).is_none() {
             return;
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use loompad_display::line::beside;
 use loompad_display::style::{self, BAD, DIM, SHUTTLE, THREAD};
 use loompad_display::{Line, Narrator, words};
-use loompad_protocol::{AgentId, Body, Event, EventId, RequestId, Role, ToolKind};
+use loompad_protocol::{AgentId, Body, CHECKER, Event, EventId, RequestId, Role, ToolKind};
 
 use super::cell::{Cell, GUTTER, Gap, Kind, has_succeeded, text_of};
 use super::pieces::Piece;
@@ -64,7 +64,7 @@ impl Telling {
                     lines.extend(beside(&indent, DIM, hint.unwrap_or_default(), self.width));
                 }
                 if !lines.is_empty() {
-                    self.push(event.id, event, Kind::Told(lines));
+                    self.push(event.id, &self.within_run(event), Kind::Told(lines));
                 }
             }
         }
@@ -97,6 +97,16 @@ impl Telling {
         }
     }
 
+    /// The answer to an ask has no agent, and yet belongs beside the edge of the one that asked.
+    fn within_run(&self, event: &Arc<Event>) -> Arc<Event> {
+        match self.cells.last().filter(|_| matches!(event.body, Body::AskSettled { .. })) {
+            Some(Cell { event: last, .. }) => {
+                Arc::new(Event { agent: last.agent.clone(), run: last.run, ..Event::clone(event) })
+            }
+            None => event.clone(),
+        }
+    }
+
     fn add_call(&mut self, event: &Arc<Event>) {
         if let Some(Cell { kind: Kind::Calls(calls), event: first, .. }) = self.cells.last_mut()
             && has_succeeded(first)
@@ -111,7 +121,8 @@ impl Telling {
     fn start_run(&mut self, event: &Arc<Event>) {
         let agent = words::agent(event);
         let hue = style::hue(agent);
-        let before = std::mem::replace(&mut self.last_agent, event.agent.clone());
+        let is_agent = agent != CHECKER;
+        let before = is_agent.then(|| self.last_agent.replace(agent.into())).flatten();
         if let Some(before) = before.filter(|before| before.as_str() != agent) {
             let row = Line::new(SHUTTLE, format_args!("{before} ⟿  {agent}"));
             let outside = Arc::new(Event { run: None, ..Event::clone(event) });

@@ -41,10 +41,15 @@ impl Window {
         self.last() < self.head
     }
 
+    /// Notes that the chat has this event, whether or not the window takes it.
+    pub fn reach(&mut self, event: EventId) {
+        self.head = self.head.max(event);
+    }
+
     /// Returns whether it was added, which it is only if that leaves no gap.
     pub fn take_live(&mut self, event: &Arc<Event>) -> bool {
         let is_next = !self.has_later() && event.id > self.last();
-        self.head = self.head.max(event.id);
+        self.reach(event.id);
         if is_next {
             self.push(event.clone());
         }
@@ -53,7 +58,6 @@ impl Window {
 
     /// A page that no longer adjoins the window is ignored.
     pub fn take_page(&mut self, page: Page, events: Vec<Event>) {
-        self.head = self.head.max(events.last().map(|event| event.id).unwrap_or_default());
         let events = events.into_iter().map(Arc::new);
         match page {
             Page::Before(id) if id == self.first() => {

@@ -44,6 +44,7 @@ pub fn header(scene: &Scene, shown: Scope, width: usize) -> Line {
         all.and(DIM, format_args!("  {key}")).and(style, scope.title())
     });
     let right = match shown {
+        Scope::Route | Scope::Compare => states.and(BOLD, format_args!("  {}", shown.title())),
         _ if width >= WIDE => states.then(&tabs),
         Scope::Thread => states,
         _ => tabs,

@@ -99,7 +99,7 @@ impl View for Packet {
         if matches!(self.preview, Some(Preview::Ready(_))) && self.pager.text().is_empty() {
             say(canvas, area, "Nothing: it has missed nothing of this chat.");
         }
-        self.pager.draw(canvas, area, |line, width| Line::plain(line).wrap(width));
+        self.pager.draw(canvas, area, |line, _, width| Line::plain(line).wrap(width));
     }
 }
 

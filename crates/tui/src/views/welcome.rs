@@ -23,7 +23,8 @@ pub fn lines(scene: &Scene, width: usize) -> Vec<Line> {
     let mark = Line::new(THREAD, "┃┃┃").and(SHUTTLE, "⟿  ").and(BOLD, "Loom");
     let parts = [
         mark.and(DIM, "  one conversation across coding agents").wrap(room),
-        [Table::new(agents.iter().map(row)).render(room), text(DIM, OTHERS)].concat(),
+        Table::new(agents.iter().map(row)).render(room),
+        text(DIM, OTHERS),
         text(PLAIN, if scene.has_no_agent() { WITH_NONE } else { WITH_AGENTS }),
     ];
     let lines = parts.into_iter().flat_map(|part| [Line::default()].into_iter().chain(part));

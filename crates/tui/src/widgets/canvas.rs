@@ -60,6 +60,11 @@ impl<'a> Canvas<'a> {
         area.inner(Margin::new(2, 1))
     }
 
+    /// Puts what has been drawn into the background.
+    pub fn fade(&mut self, area: Rect) {
+        self.buffer.set_style(area, self.style(DIM));
+    }
+
     pub fn rule(&mut self, area: Rect) {
         self.line(area, Line::new(DIM, "─".repeat(area.width.into())));
     }

@@ -32,20 +32,22 @@ impl Pager {
         &self.text
     }
 
-    /// Each is a block of the scroll.
+    /// Each is a block of the scroll. One without its newline goes on in the next.
     pub fn lines(&self) -> impl Iterator<Item = &str> {
         (0..self.starts.len()).map(|index| line(&self.text, &self.starts, index))
     }
 
-    /// `look` turns a line into rows of the given width.
+    /// `look` turns a line and its index into rows of the given width.
     pub fn draw(
         &mut self,
         canvas: &mut Canvas,
         area: Rect,
-        look: impl Fn(&str, usize) -> Vec<Line>,
+        look: impl Fn(&str, usize, usize) -> Vec<Line>,
     ) {
         let Self { text, starts, scroll } = self;
-        let mut render = |index| look(line(text, starts, index), area.width.into()).into();
+        let mut render = |index| {
+            look(line(text, starts, index).trim_end_matches('\n'), index, area.width.into()).into()
+        };
         let layout = scroll.lay_out(starts.len(), area.height.into(), &mut render);
         canvas.lines(area, layout.rows.into_iter().map(|(_, row)| row));
     }
@@ -53,5 +55,5 @@ impl Pager {
 
 fn line<'a>(text: &'a str, starts: &[usize], index: usize) -> &'a str {
     let end = starts.get(index + 1).copied().unwrap_or(text.len());
-    text[starts[index]..end].trim_end_matches('\n')
+    &text[starts[index]..end]
 }
