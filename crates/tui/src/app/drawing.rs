@@ -89,6 +89,10 @@ impl App {
             return [lines, beside(&Line::new(WARN, "! "), WARN, DISCONNECTED, width)].concat();
         }
         lines.extend(self.scene.activity.trouble.iter().flat_map(|it| chrome::problem(it, width)));
+        if self.decision.is_some() && !self.views.is_empty() {
+            let key = actions::key_of(Action::ShowThread);
+            lines.push(Line::new(WARN, "? The chat waits for you in its thread").details([key]));
+        }
         if self.views.is_empty() {
             let route = self.scene.route().map(routes::summary);
             let key = actions::key_of(Action::ShowRoute);

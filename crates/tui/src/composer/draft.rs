@@ -64,7 +64,9 @@ impl Draft {
         if later.is_empty() {
             return self;
         }
-        let joined = Self::of(format!("{}\n\n{}", self.whole(), later.whole()));
+        let mut texts = vec![self.whole(), later.whole()];
+        texts.retain(|text| !text.is_empty());
+        let joined = Self::of(texts.join("\n\n"));
         Self { attachments: [self.attachments, later.attachments].concat(), ..joined }
     }
 }

@@ -1,6 +1,7 @@
 //! The terminal: taking it over, reading it, and giving it back whatever happens.
 
 use std::io::{self, BufWriter, Stdout, Write};
+use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 use std::{env, panic, process, thread};
@@ -32,7 +33,8 @@ const PANIC_STATUS: i32 = 101;
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
 pub struct Terminal {
-    screen: ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>,
+    /// Its drop would show the cursor, and panic if the terminal has gone.
+    screen: ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
     has_colour: bool,
     has_mouse: bool,
 }
@@ -55,8 +57,11 @@ impl Terminal {
         }));
         let backend = CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout()));
         let has_colour = env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        let mut terminal =
-            Self { screen: ratatui::Terminal::new(backend)?, has_colour, has_mouse: true };
+        let mut terminal = Self {
+            screen: ManuallyDrop::new(ratatui::Terminal::new(backend)?),
+            has_colour,
+            has_mouse: true,
+        };
         terminal.resume()?;
         Ok(terminal)
     }
@@ -120,8 +125,6 @@ impl Terminal {
 
 impl Drop for Terminal {
     fn drop(&mut self) {
-        // Ratatui would otherwise do this later, and print a complaint if the terminal has gone.
-        _ = self.screen.show_cursor();
         give_back();
     }
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::Driver;
 use super::samples::*;
 use crate::effect::{Effect, Order};
-use crate::input::Input;
+use crate::input::{Answer, Input};
 
 impl Driver {
     fn in_a_run() -> Self {
@@ -129,7 +129,7 @@ fn one_key_moves_a_limited_run_and_takes_a_suggestion() {
 #[test]
 fn with_no_agent_enter_starts_the_demo() {
     let mut driver = Driver::new([]);
-    driver.give(Input::Answer(crate::input::Answer::Agents(Vec::new())));
+    driver.give(Input::Answer(Answer::Agents(Vec::new())));
     driver.press("enter");
     assert!(matches!(&driver.effects[..], [Effect::Run(it)] if it == &["demo"]));
 }

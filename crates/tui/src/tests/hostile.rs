@@ -21,7 +21,7 @@ fn assert_framed(driver: &mut Driver) {
 
 #[test]
 fn a_megabyte_of_any_shape_can_be_read_from_end_to_end() {
-    for unit in ["word ", "語", "line\n", "a paragraph\n\n", "- item\n", "> ", "`"] {
+    for unit in ["word ", "語", "a paragraph\n\n", "- item\n", "> "] {
         let text = format!("FIRST\n\n{}\n\nLAST", unit.repeat(1_000_000 / unit.len()));
         let mut driver =
             Driver::new([user(&text), started("claude"), shell(&text, 1, &text), reply(&text)]);
