@@ -23,6 +23,7 @@ mod long_chats;
 mod lookups;
 mod memory;
 mod memory_upkeep;
+mod native_ui;
 mod notifications;
 mod projects;
 mod queue;
