@@ -132,7 +132,9 @@ fn output_that_is_labelled_like_a_note_is_still_a_log() {
 fn a_choice_by_position_comes_with_its_option() {
     let numbered =
         "Ways to cache:\n1. In memory\n   - fast\n   - small\n2. On disk\n3. In Redis\nWhich?";
-    for choice in ["yes, the second one", "2", "option B", "go with #2 please", "用第二个"] {
+    for choice in
+        ["yes, the second one", "the seocnd", "2", "option B", "go with #2 please", "用第二个"]
+    {
         assert_eq!(about(numbered, choice).unwrap(), "Ways to cache:\n2. On disk", "{choice}");
     }
     assert_eq!(about(numbered, "1 and 3").unwrap(), "Ways to cache:\n1. In memory\n3. In Redis");

@@ -40,19 +40,23 @@ impl Word {
             && !is_filler(&self.text)
     }
 
-    /// The same for any order of a long word's inner letters, which is how most typos go.
     pub fn outline(&self) -> Cow<'_, str> {
-        if self.text.len() < 6 || !self.text.is_ascii() {
-            return Cow::Borrowed(&self.text);
-        }
-        let mut letters: Vec<_> = self.text.chars().collect();
-        letters[1..self.text.len() - 1].sort_unstable();
-        letters.into_iter().collect()
+        outline(&self.text)
     }
 
     pub fn is_among(&self, list: &str) -> bool {
-        list.split(' ').any(|word| word == self.text)
+        list.split(' ').any(|word| word.len() == self.text.len() && outline(word) == self.outline())
     }
+}
+
+/// The same for any order of a long word's inner letters, which is how most typos go.
+fn outline(word: &str) -> Cow<'_, str> {
+    if word.len() < 6 || !word.is_ascii() {
+        return Cow::Borrowed(word);
+    }
+    let mut letters: Vec<_> = word.chars().collect();
+    letters[1..word.len() - 1].sort_unstable();
+    letters.into_iter().collect()
 }
 
 pub fn words(sentence: &str) -> Vec<Word> {
