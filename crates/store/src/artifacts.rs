@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
+use std::io;
 use std::path::PathBuf;
 
 use sha2::{Digest, Sha256};
@@ -65,14 +66,21 @@ impl Staging<'_> {
             return Ok(());
         }
         // All the syncs come before the renames, so that one journal commit can serve them all.
-        for hash in &self.hashes {
-            File::open(self.artifacts.part(hash))?.sync_data()?;
-        }
+        self.sync()?;
         for hash in &self.hashes {
             fs::rename(self.artifacts.part(hash), self.artifacts.folder.join(hash))?;
         }
         self.hashes.clear();
         Ok(File::open(&self.artifacts.folder)?.sync_all()?)
+    }
+
+    fn sync(&self) -> io::Result<()> {
+        // An import brings thousands, and one sync of their file system costs what a few files' do.
+        #[cfg(target_os = "linux")]
+        if self.hashes.len() > 16 {
+            return Ok(rustix::fs::syncfs(File::open(&self.artifacts.folder)?)?);
+        }
+        self.hashes.iter().try_for_each(|hash| File::open(self.artifacts.part(hash))?.sync_data())
     }
 }
 
