@@ -39,12 +39,13 @@ pub(crate) fn read_lines(source: &Source, sink: Sink) -> Result<()> {
 pub(crate) fn read_database(source: &Source, sink: Sink) -> Result<()> {
     let invalid = |error: rusqlite::Error| source.invalid(error);
     let db = open(source).map_err(invalid)?;
-    let mut statement = db.prepare("SELECT * FROM events ORDER BY id").map_err(invalid)?;
-    let columns =
-        ["id", "ts", "kind", "agent_id", "payload"].map(|name| statement.column_index(name));
-    if columns.iter().any(|column| column.is_err()) {
-        return Err(source.invalid("it is a database, but not the TypeScript Loom's log"));
+    let has = |column| db.column_exists(None::<&str>, "events", column).map_err(invalid);
+    for column in ["id", "ts", "kind", "agent_id", "payload"] {
+        if !has(column)? {
+            return Err(source.invalid("it is a database, but not the TypeScript Loom's log"));
+        }
     }
+    let mut statement = db.prepare("SELECT * FROM events ORDER BY id").map_err(invalid)?;
     let total: i64 =
         db.query_row("SELECT count(*) FROM events", [], |row| row.get(0)).map_err(invalid)?;
     let (mut rows, mut done) = (statement.query([]).map_err(invalid)?, 0);

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::rows::Rows;
-use crate::tools::{as_text, ended, kind};
+use crate::tools::{self, as_text, ended, kind};
 use crate::{Deed, Entry, Result, Sink, Source};
 
 const TYPES: [&str; 3] = ["user", "assistant", "tool"];
@@ -61,8 +61,11 @@ fn entry(mut row: Value, number: u64) -> std::result::Result<Entry, String> {
         Row::Tool { agent, name, input, output, exit_code } => {
             let (tool, input) = (kind(&name), as_text(input));
             let call = ToolCall { call: format!("row-{number}"), tool, name, input };
-            let exit_code = whole_number(&exit_code)?;
-            (agent, Body::ToolResult(ended(call, output.unwrap_or_default(), exit_code)))
+            let whole = tools::exit_code(&exit_code);
+            if whole.is_none() && !exit_code.is_null() {
+                return Err(format!("the exit code {exit_code} is not a whole number"));
+            }
+            (agent, Body::ToolResult(ended(call, output.unwrap_or_default(), whole)))
         }
     };
     check_agent(agent.as_ref())?;
@@ -72,14 +75,4 @@ fn entry(mut row: Value, number: u64) -> std::result::Result<Entry, String> {
 pub(crate) fn check_agent(agent: Option<&AgentId>) -> std::result::Result<(), &'static str> {
     let is_too_long = agent.is_some_and(|agent| agent.0.len() > limits::NAME_BYTES);
     if is_too_long { Err("the agent's name is too long") } else { Ok(()) }
-}
-
-/// Spreadsheets and data frames write 1 as 1.0 or "1".
-fn whole_number(code: &Value) -> std::result::Result<Option<i32>, String> {
-    let written = code.as_str().map_or_else(|| code.to_string(), |text| text.trim().to_owned());
-    match written.trim_end_matches(".0").parse() {
-        Ok(code) => Ok(Some(code)),
-        Err(_) if code.is_null() => Ok(None),
-        Err(_) => Err(format!("the exit code {code} is not a whole number")),
-    }
 }

@@ -2,6 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use loompad_protocol::limits;
+use serde_json::Value;
 
 use crate::{Deed, File};
 
@@ -28,8 +29,18 @@ const INJECTED: &[&str] = &[
     "user_instructions",
 ];
 
-pub(crate) fn is_looms(id: &serde_json::Value) -> bool {
+pub(crate) fn is_looms(id: &Value) -> bool {
     id.as_str().is_some_and(|id| id.ends_with(PROMPT_SIGNATURE))
+}
+
+/// To pass over such a block would lose words without a sign.
+pub(crate) fn lacks_its_text(block: &Value) -> bool {
+    matches!(block["type"].as_str(), Some("text" | "input_text")) && !block["text"].is_string()
+}
+
+/// Whether a message's content is a string, or a list of whole blocks.
+pub(crate) fn is_content(content: &Value) -> bool {
+    content.as_array().map_or(content.is_string(), |blocks| !blocks.iter().any(lacks_its_text))
 }
 
 #[derive(Default)]

@@ -103,12 +103,8 @@ impl<'a> Rows<'a> {
         }
         match parse(&mut self.row) {
             Ok(row) => Ok(Some(row)),
-            Err(error) if error.is_eof() && !self.row.ends_with(b"\n") => Ok(None),
-            Err(error) => {
-                // Its place is within the row, and would contradict the file's.
-                let (whole, place) = (error.to_string(), " at line ");
-                Err(self.fault(whole.rsplit_once(place).map_or(&*whole, |(cause, _)| cause)))
-            }
+            Err(_) if is_unfinished(&self.row) => Ok(None),
+            Err(cause) => Err(self.fault(cause)),
         }
     }
 
@@ -228,9 +224,22 @@ fn layout(head: &[u8]) -> Layout {
     }
 }
 
-pub(crate) fn parse<T: DeserializeOwned>(json: &mut [u8]) -> serde_json::Result<T> {
-    serde_json::from_slice(json).or_else(|error| {
-        if mend_surrogates(json) { serde_json::from_slice(json) } else { Err(error) }
+/// Whether it is the start of an object, with no end of line after it.
+fn is_unfinished(line: &[u8]) -> bool {
+    let mut nesting = Nesting::default();
+    line.iter().for_each(|&byte| nesting.take(byte));
+    nesting.depth > 0 && line.starts_with(b"{") && !line.ends_with(b"\n")
+}
+
+/// An error gives no place, since one within the row would contradict that within the file.
+pub(crate) fn parse<T: DeserializeOwned>(json: &mut [u8]) -> std::result::Result<T, String> {
+    let mut parsed = serde_json::from_slice(json);
+    if parsed.is_err() && mend_surrogates(json) {
+        parsed = serde_json::from_slice(json);
+    }
+    parsed.map_err(|error| {
+        let whole = error.to_string();
+        whole.rsplit_once(" at line ").map_or(&*whole, |(cause, _)| cause).to_owned()
     })
 }
 

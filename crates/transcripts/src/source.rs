@@ -2,14 +2,13 @@
 
 use std::fmt::Display;
 use std::fs::{self, File};
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering};
 
 use jiff::Timestamp;
 use loompad_protocol::{Code, Millis, Problem, limits};
-use ruzstd::decoding::StreamingDecoder;
 use tempfile::NamedTempFile;
 
 use crate::Result;
@@ -77,8 +76,7 @@ impl Source {
                 file.seek(SeekFrom::Start(offset))?;
                 return Ok(Box::new(file));
             }
-            let mut content =
-                StreamingDecoder::new(BufReader::new(file)).map_err(io::Error::other)?;
+            let mut content = zstd::Decoder::new(file)?;
             io::copy(&mut content.by_ref().take(offset), &mut io::sink())?;
             Ok(Box::new(content))
         };
@@ -104,7 +102,9 @@ impl Source {
     }
 
     pub fn unreadable(&self, error: &io::Error) -> Problem {
-        Problem { code: Code::Storage, ..self.invalid(error) }
+        // Any other error is from decoding what the system did read.
+        let code = if error.raw_os_error().is_some() { Code::Storage } else { Code::Invalid };
+        Problem { code, ..self.invalid(error) }
     }
 }
 

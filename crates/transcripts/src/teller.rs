@@ -146,9 +146,9 @@ impl<'a> Teller<'a> {
         Ok(())
     }
 
-    /// The agent's account of why a turn failed, such as a usage limit.
+    /// The agent's account of why a turn failed, such as a usage limit. Empty if it did not.
     pub fn failure(&mut self, text: String) -> Result<()> {
-        self.event(Body::Notice { text })
+        if text.is_empty() { Ok(()) } else { self.event(Body::Notice { text }) }
     }
 
     pub fn event(&mut self, body: Body) -> Result<()> {
@@ -166,8 +166,14 @@ impl<'a> Teller<'a> {
         (self.sink)(Entry::Title(title))
     }
 
-    pub fn unknown(&mut self, kind: &str) -> Result<()> {
-        if self.is_audible() { (self.sink)(Entry::Unknown(kind.to_owned())) } else { Ok(()) }
+    /// Counts a row as unknown, unless its type is one of the words of `known`.
+    pub fn pass_over(&mut self, kind: &str, known: &str) -> Result<()> {
+        let is_unknown = known.split_whitespace().all(|known| known != kind);
+        if is_unknown && self.is_audible() {
+            (self.sink)(Entry::Unknown(kind.to_owned()))
+        } else {
+            Ok(())
+        }
     }
 
     pub fn finish(mut self) -> Result<()> {

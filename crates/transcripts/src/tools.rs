@@ -16,8 +16,9 @@ pub(crate) fn shell(call: String, command: String) -> ToolCall {
     ToolCall { call, tool: ToolKind::Shell, name: "shell".to_owned(), input: command }
 }
 
+/// Spreadsheets and data frames write 1 as 1.0 or "1".
 pub(crate) fn exit_code(code: &Value) -> Option<i32> {
-    code.as_i64()?.try_into().ok()
+    as_text(code.clone()).trim().trim_end_matches(".0").parse().ok()
 }
 
 /// A string as it is, and anything else as JSON.

@@ -12,7 +12,7 @@ use serde_json::Value;
 use self::branches::Branches;
 pub(crate) use self::projects::Projects;
 use self::user::Said;
-use crate::prompt::{Prompt, is_looms};
+use crate::prompt::{Prompt, is_content, is_looms};
 use crate::teller::{Teller, millis, take, take_list, take_text};
 use crate::{Result, Rows, Scope, Sink, Source, tools};
 
@@ -63,12 +63,8 @@ pub(crate) fn read(source: &Source, scope: &Scope, sink: Sink) -> Result<()> {
     for is_kept in branches.kept() {
         let Some(row) = rows.read::<Row>()? else { break };
         reader.teller.row(rows.offset(), millis(&row.timestamp))?;
-        let content = &row.message["content"];
-        if matches!(&*row.r#type, "user" | "assistant")
-            && !content.is_string()
-            && !content.is_array()
-        {
-            return Err(rows.fault("the message has no content"));
+        if matches!(&*row.r#type, "user" | "assistant") && !is_content(&row.message["content"]) {
+            return Err(rows.fault("the message has no text"));
         }
         if is_kept && row.is_sidechain != true {
             reader.take(row)?;
@@ -116,8 +112,7 @@ impl Reader<'_> {
             "ai-title" if !self.is_named => self.teller.title(tools::as_text(row.ai_title)),
             // A summary is often of another session.
             "ai-title" | "summary" => Ok(()),
-            kind if BOOKKEEPING.split_whitespace().any(|known| known == kind) => Ok(()),
-            kind => self.teller.unknown(kind),
+            kind => self.teller.pass_over(kind, BOOKKEEPING),
         }
     }
 

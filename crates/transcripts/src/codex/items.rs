@@ -9,6 +9,10 @@ use crate::Result;
 use crate::teller::{Teller, take, take_text};
 use crate::tools::{self, as_text, text_of};
 
+/// A compaction has a row of its own, and a review's findings are also a message.
+const BOOKKEEPING: &str =
+    "ContextCompaction EnteredReviewMode ExitedReviewMode HookPrompt Reasoning";
+
 pub(super) fn tell(mut item: Value, teller: &mut Teller) -> Result<()> {
     let status = match item["status"].as_str().unwrap_or("completed") {
         "completed" => ToolStatus::Succeeded,
@@ -48,12 +52,7 @@ pub(super) fn tell(mut item: Value, teller: &mut Teller) -> Result<()> {
         "ImageView" => {
             (ToolKind::Read, "view_image".into(), take_text(item, "/path"), String::new())
         }
-        // A compaction has a row of its own, and a review's findings are also a message.
-        "ContextCompaction" | "EnteredReviewMode" | "ExitedReviewMode" | "HookPrompt"
-        | "Reasoning" => {
-            return Ok(());
-        }
-        kind => return teller.unknown(kind),
+        kind => return teller.pass_over(kind, BOOKKEEPING),
     };
     let call = ToolCall { call: take_text(item, "/id"), tool, name, input };
     teller.result(ToolResult { call, status, output, exit_code })

@@ -21,7 +21,7 @@ const BOOKKEEPING: &str = "additional_tools agent_message agent_reasoning \
     agent_reasoning_raw_content compaction context_compacted entered_review_mode \
     exec_command_end exited_review_mode ghost_snapshot item_completed mcp_tool_call_end \
     reasoning session_meta state thread_name_updated thread_rolled_back thread_settings_applied \
-    token_count token_usage_record tool_search_call tool_search_output turn_aborted turn_context \
+    token_count token_usage_record tool_search_call tool_search_output turn_context \
     undo_completed web_search_call web_search_end world_state";
 
 /// How the IDE extension and the app end the context that they put before the user's words.
@@ -39,6 +39,7 @@ pub(crate) fn read(source: &Source, scope: &Scope, sink: Sink) -> Result<()> {
         calls: Calls::default(),
         prompt: Prompt::default(),
         awaits_prompt: false,
+        has_compacted: false,
     };
     rollout.visit(start, |offset, row| {
         reader.teller.row(offset, millis(&row["timestamp"]))?;
@@ -59,6 +60,8 @@ struct Reader<'a> {
     prompt: Prompt,
     /// A turn has begun, and has had no message yet.
     awaits_prompt: bool,
+    /// It compacted in that time, before it showed whether the turn is Loom's.
+    has_compacted: bool,
 }
 
 impl Reader<'_> {
@@ -70,8 +73,12 @@ impl Reader<'_> {
         match row["type"].as_str().unwrap_or_default() {
             "response_item" => self.take_response(payload),
             "event_msg" => self.take_event(payload),
+            "compacted" if self.awaits_prompt => {
+                self.has_compacted = true;
+                Ok(())
+            }
             "compacted" => self.teller.event(Body::Compacted),
-            kind => self.pass_over(kind),
+            kind => self.teller.pass_over(kind, BOOKKEEPING),
         }
     }
 
@@ -82,8 +89,11 @@ impl Reader<'_> {
                 self.awaits_prompt = true;
                 self.teller.turn(false)
             }
-            "task_complete" if event["error"].is_null() => Ok(()),
-            "task_complete" => self.teller.failure(take_text(&mut event, "/error/message")),
+            "task_complete" | "turn_aborted" => {
+                self.awaits_prompt = false;
+                self.tell_compaction()?;
+                self.teller.failure(take_text(&mut event, "/error/message"))
+            }
             "error" => self.teller.failure(take_text(&mut event, "/message")),
             "item_completed"
                 if event["item"]["type"] == "UserMessage" && self.form == Form::Items =>
@@ -113,7 +123,7 @@ impl Reader<'_> {
                 items::tell_edits(take(&mut event, "/changes"), &mut self.teller)
             }
             "patch_apply_end" => Ok(()),
-            kind => self.pass_over(kind),
+            kind => self.teller.pass_over(kind, BOOKKEEPING),
         }
     }
 
@@ -138,7 +148,7 @@ impl Reader<'_> {
             ("function_call_output" | "custom_tool_call_output", _) => {
                 self.calls.end(item, &mut self.teller)
             }
-            (kind, _) => self.pass_over(kind),
+            (kind, _) => self.teller.pass_over(kind, BOOKKEEPING),
         }
     }
 
@@ -148,14 +158,18 @@ impl Reader<'_> {
         } else if is_looms(id) {
             self.teller.credit_loom();
         }
+        self.tell_compaction()?;
         let mut prompt = std::mem::take(&mut self.prompt);
         texts.for_each(|text| prompt.add_text(request(text)));
         if self.is_subagents { Ok(()) } else { self.teller.prompt(prompt) }
     }
 
-    fn pass_over(&mut self, kind: &str) -> Result<()> {
-        let is_known = BOOKKEEPING.split_whitespace().any(|known| known == kind);
-        if is_known { Ok(()) } else { self.teller.unknown(kind) }
+    fn tell_compaction(&mut self) -> Result<()> {
+        if std::mem::take(&mut self.has_compacted) {
+            self.teller.event(Body::Compacted)
+        } else {
+            Ok(())
+        }
     }
 }
 

@@ -8,8 +8,10 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use loompad_protocol::Millis;
+use serde::Deserialize;
 use serde_json::Value;
 
+use crate::prompt::is_content;
 use crate::teller::millis;
 use crate::{Result, Rows, Source};
 
@@ -56,15 +58,7 @@ impl<'a> Rollout<'a> {
             while let Some(row) =
                 rows.read::<Value>()?.filter(|_| rows.offset() < part.end - part.start)
             {
-                let lacks_text = row["payload"]["type"] == "user_message"
-                    && !row["payload"]["message"].is_string();
-                if !row.is_object() || lacks_text {
-                    return Err(rows.fault(if lacks_text {
-                        "the message has no text"
-                    } else {
-                        "expected an object"
-                    }));
-                }
+                check(&row).map_err(|cause| rows.fault(cause))?;
                 visit(part.start.saturating_add(rows.offset()), row)?;
             }
         }
@@ -109,17 +103,30 @@ impl<'a> Rollout<'a> {
     }
 }
 
-#[derive(Default, serde::Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(default, expecting = "an object")]
 struct Event {
     payload: Payload,
 }
 
-#[derive(Default, serde::Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(default, expecting = "an object")]
 struct Payload {
     r#type: Value,
     num_turns: Value,
+}
+
+fn check(row: &Value) -> std::result::Result<(), &'static str> {
+    let body = row.get("payload").unwrap_or(row);
+    let is_whole = match body["type"].as_str() {
+        Some("user_message") => body["message"].is_string(),
+        Some("message") if body["role"] == "user" => is_content(&body["content"]),
+        _ => body["item"]["type"] != "UserMessage" || is_content(&body["item"]["content"]),
+    };
+    if !row.is_object() {
+        return Err("expected an object");
+    }
+    if is_whole { Ok(()) } else { Err("the message has no text") }
 }
 
 fn header(source: &Source) -> Result<Value> {

@@ -10,7 +10,7 @@ use loompad_protocol::{Body, Millis};
 use serde_json::Value;
 
 pub(crate) use self::sessions::Sessions;
-use crate::prompt::Prompt;
+use crate::prompt::{Prompt, lacks_its_text};
 use crate::teller::{Teller, millis, take, take_list, take_text};
 use crate::tools::{ended, exit_code, shell};
 use crate::{Result, Rows, Scope, Sink, Source};
@@ -65,22 +65,24 @@ impl Message {
 }
 
 pub(crate) fn read(source: &Source, scope: &Scope, sink: Sink) -> Result<()> {
-    let (mut rows, mut session) = (Rows::open(source)?, Value::Null);
+    let (mut rows, session) = (Rows::open(source)?, session(source)?);
     // Each export is a new file, so news goes by time.
     let mut teller = Teller::new("opencode", scope, None, sink);
+    // Until a model names it, it is called after its time.
+    if let Some(title) = session["title"].as_str().filter(|it| !it.starts_with("New session - ")) {
+        teller.title(title.to_owned())?;
+    }
     while let Some(mut row) = rows.read::<Value>()? {
-        let Some(message) = Message::of(&mut row) else {
-            session = row;
-            // Until a model names it, it is called after its time.
-            let title = session["title"].as_str().filter(|it| !it.starts_with("New session - "));
-            title.map_or(Ok(()), |title| teller.title(title.to_owned()))?;
-            continue;
+        let message = match Message::of(&mut row) {
+            Some(message) => message,
+            None if row == session => continue,
+            None => return Err(rows.fault("the message has no type")),
         };
         // What the user has undone stays in the session until their next message.
         if session["revert"]["messageID"].as_str().is_some_and(|id| message.info["id"] == id) {
             break;
         }
-        if message.parts.iter().any(|part| part["type"] == "text" && !part["text"].is_string()) {
+        if message.parts.iter().any(lacks_its_text) {
             return Err(rows.fault("the message has no text"));
         }
         teller.row(0, message.time())?;
@@ -90,6 +92,17 @@ pub(crate) fn read(source: &Source, scope: &Scope, sink: Sink) -> Result<()> {
         tell(message, &session, &mut teller)?;
     }
     teller.finish()
+}
+
+/// The row that describes the session, which comes first unless the file was saved anew.
+fn session(source: &Source) -> Result<Value> {
+    let mut rows = Rows::open(source)?.quietly();
+    while let Some(mut row) = rows.read()? {
+        if Message::of(&mut row).is_none() {
+            return Ok(row);
+        }
+    }
+    Ok(Value::Null)
 }
 
 fn tell(
@@ -112,12 +125,12 @@ fn tell(
                 match part["type"].as_str().unwrap_or_default() {
                     "text" => teller.reply(take_text(&mut part, "/text"))?,
                     "tool" => tools::tell(part, folder.unwrap_or_default().as_ref(), teller)?,
-                    kind => pass_over(kind, teller)?,
+                    kind => teller.pass_over(kind, BOOKKEEPING)?,
                 }
             }
             let cause = take_text(&mut info, "/error/message")
                 + &take_text(&mut info, "/error/data/message");
-            if cause.is_empty() { Ok(()) } else { teller.failure(cause) }
+            teller.failure(cause)
         }
         "compaction" if info["status"] == "failed" => Ok(()),
         "compaction" => teller.event(Body::Compacted),
@@ -126,17 +139,23 @@ fn tell(
             let output = take_text(&mut info, "/output/output") + &take_text(&mut info, "/output");
             teller.result(ended(call, output, exit_code(&info["exit"])))
         }
-        kind => pass_over(kind, teller),
+        kind => teller.pass_over(kind, BOOKKEEPING),
     }
 }
 
 fn prompt(parts: &[Value]) -> Prompt {
     let mut prompt = Prompt::default();
+    // What version 1 showed the model of a file comes just before the part that points to it.
+    let mut shown = "";
     for part in parts {
         let field = |key| part[key].as_str();
-        if let Some(text) = field("text").filter(|_| part["synthetic"] != true) {
-            add_text(&mut prompt, text);
+        if let Some(text) = field("text") {
+            if part["synthetic"] == true { shown = text } else { add_text(&mut prompt, text) }
         } else if let Some(url) = field("url") {
+            let is_mentioned = part["source"].is_object();
+            if url.starts_with("file:") && !is_mentioned {
+                prompt.add_file(field("filename"), "text/plain", shown.into());
+            }
             prompt.add_url(field("filename"), url);
         } else if let Some(data) = field("data") {
             prompt.add_base64(field("name"), field("mime").unwrap_or_default(), data);
@@ -162,9 +181,4 @@ fn add_text(prompt: &mut Prompt, mut text: &str) {
     for (name, content) in files.into_iter().rev() {
         prompt.add_file(Some(name), "text/plain", content.into());
     }
-}
-
-fn pass_over(kind: &str, teller: &mut Teller) -> Result<()> {
-    let is_known = BOOKKEEPING.split_whitespace().any(|known| known == kind);
-    if is_known { Ok(()) } else { teller.unknown(kind) }
 }

@@ -1,6 +1,11 @@
 //! Each format, from a file to its entries.
 
-#![cfg(test)]
+#![allow(clippy::unwrap_used)]
 
+mod claude;
+mod codex;
+mod legacy;
+mod opencode;
 mod plain;
+mod properties;
 mod support;

@@ -68,6 +68,7 @@ fn read(path: &Path, scope: &Scope) -> Result<(String, Option<Mark>)> {
 fn tell(entry: &Entry) -> Option<String> {
     let deed = match entry {
         Entry::Deed { deed, .. } => deed,
+        Entry::Chat(name) if name.is_empty() => return None,
         Entry::Chat(name) => return Some(format!("chat: {name}")),
         Entry::Title(title) => return Some(format!("title: {title}")),
         Entry::Unknown(kind) => return Some(format!("unknown: {kind}")),

@@ -88,7 +88,7 @@ impl ProjectActor {
         if !self.is_shared_with_user(&seat)? {
             return Ok(true);
         }
-        // A live OpenCode reads its session anew for each turn, so only the chat lags for a while.
+        // That would add seconds to each turn, so the chat lags until the agent is next started.
         let keeper = self.keeper(&request.tree, &setup.agent, &env)?;
         if keeper.is_none_or(|it| it.records.is_slow() && self.processes.contains_key(&seat)) {
             return Ok(true);

@@ -175,7 +175,9 @@ fn weight(entry: &Entry) -> usize {
         Deed::Prompt { text, files } => {
             text.len() + files.iter().map(|file| file.content.len()).sum::<usize>()
         }
-        Deed::Event(Body::Message { text, .. } | Body::Reasoning { text }) => text.len(),
+        Deed::Decision(text) | Deed::Event(Body::Message { text, .. } | Body::Command { text }) => {
+            text.len()
+        }
         Deed::Event(Body::ToolResult(result)) => result.call.input.len() + result.output.len(),
         Deed::Event(Body::FileEdit(edit)) => edit.diff.len(),
         _ => 0,

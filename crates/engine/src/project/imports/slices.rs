@@ -14,6 +14,9 @@ use crate::project::ProjectActor;
 use crate::project::process::Seat;
 use crate::{Result, input, now};
 
+/// How many chats one file can begin.
+const MOST_CHATS: usize = 1_000;
+
 /// The search index keeps up with this many slices. The rest are indexed afterwards.
 const INDEXED_SLICES: u32 = 16;
 
@@ -216,11 +219,8 @@ impl Writer<'_> {
     }
 
     fn present_chat(&self) -> Option<ChatId> {
-        self.to.session.as_ref().and_then(|session| session.chat).or(self
-            .to
-            .begun
-            .last()
-            .map(|it| it.1))
+        let begun = self.to.begun.last().map(|&(_, chat)| chat);
+        self.to.session.as_ref().and_then(|session| session.chat).or(begun)
     }
 
     fn take(&mut self, time: Option<Millis>, agent: Option<AgentId>, deed: Deed) -> Result<()> {
@@ -270,6 +270,10 @@ impl Writer<'_> {
         if let Some(place) = begun.iter().rposition(|(name, _)| name == wanted) {
             begun[place..].rotate_left(1);
             return Ok(begun[begun.len() - 1].1);
+        }
+        if begun.len() == MOST_CHATS {
+            let message = format!("{source} has more than {MOST_CHATS} chats");
+            return Err(Problem::new(Code::TooLarge, message));
         }
         let (chat, NewChat { tree, folder, title }) =
             (self.store.next_chat_id()?, template.clone());
@@ -329,7 +333,7 @@ impl Writer<'_> {
             files: Vec::new(),
         };
         let body = Body::MemoryAdded { note, supersedes: None, contradicts: None };
-        self.append(None, NewEvent { chat: None, agent: None, run: None, body }).map(drop)
+        self.append(None, NewEvent::in_project(body)).map(drop)
     }
 
     fn append(&mut self, time: Option<Millis>, event: NewEvent) -> Result<EventId> {
