@@ -3,6 +3,7 @@
 #![expect(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
 
 mod access;
+mod adoption;
 mod api;
 mod asks;
 mod attachments;
@@ -17,6 +18,7 @@ mod errors;
 mod github;
 mod handoff;
 mod helpers;
+mod imports;
 mod instructions;
 mod limits;
 mod long_chats;
