@@ -56,6 +56,11 @@ export class Loom {
     return this.#order({ release: gate });
   }
 
+  /** Gives the project a GitHub with these, as `Ticket` in `crates/testkit/src/github` has them. */
+  github(tickets: object[], login: "valid" | "revoked" | "missing" = "valid") {
+    return this.#order({ github: { tickets, login } });
+  }
+
   /** Drops what is left of the script, and forgets the requests so far. */
   reset() {
     return this.#order("reset");

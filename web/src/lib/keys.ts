@@ -1,4 +1,6 @@
-export const MOD = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘" : "Ctrl ";
+export const IS_MAC = /Mac|iPhone|iPad/.test(navigator.userAgent);
+
+export const MOD = IS_MAC ? "⌘" : "Ctrl ";
 
 /** Whether the key belongs to an input method. Safari ends the composition before its last key. */
 export function isComposing(event: KeyboardEvent): boolean {

@@ -7,7 +7,7 @@ export type View = (typeof VIEWS)[number];
 export type Dock =
   | { kind: "change"; of: number; path?: string }
   | { kind: "candidate"; comparison: number; chat: number; path?: string }
-  | { kind: "file"; path: string }
+  | { kind: "file"; path: string; line?: number }
   | { kind: "receipt"; run: number }
   | { kind: "next" };
 
@@ -53,7 +53,7 @@ function parseDock(query: URLSearchParams): Dock | undefined {
   if (of) return { kind: "change", of, path };
   const [comparison, chat] = (query.get("candidate") ?? "").split("-").map(id);
   if (comparison && chat) return { kind: "candidate", comparison, chat, path };
-  if (path) return { kind: "file", path };
+  if (path) return { kind: "file", path, line: id(query.get("line")) };
   if (run) return { kind: "receipt", run };
   return query.get("receipt") === "next" ? { kind: "next" } : undefined;
 }
@@ -65,7 +65,7 @@ function dockFields(dock: Dock | undefined): Record<string, string | number | un
     case "candidate":
       return { candidate: `${dock.comparison}-${dock.chat}`, file: dock.path };
     case "file":
-      return { file: dock.path };
+      return { file: dock.path, line: dock.line };
     case "receipt":
       return { receipt: dock.run };
     case "next":

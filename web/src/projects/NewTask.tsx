@@ -5,6 +5,7 @@ import { useLive } from "../api/live";
 import { useAction } from "../api/queries";
 import { newRequestId } from "../api/requestId";
 import type { Project } from "../api/schema";
+import { AttachmentChip } from "../composer/AttachmentChip";
 import { routeOffersQuery } from "../routes/offers";
 import { castOf } from "../routes/routes";
 import { closeDialog, type TaskSeed } from "../shell/dialogs";
@@ -29,7 +30,7 @@ export function NewTask(seed: TaskSeed): ReactNode {
   if (!project) return <NewProject />;
   return (
     <TaskForm seed={seed} project={project}>
-      {!seed.here && projects.length > 1 && (
+      {!seed.here && !seed.attachments && projects.length > 1 && (
         <Field label="Project">
           {(id) => (
             <Select id={id} value={project.id} onChange={(event) => choose(event.target.value)}>
@@ -60,7 +61,7 @@ function TaskForm({
   const [choices, setChoices] = useState<Choices>({
     route: "",
     agents: [],
-    compare: !!seed.compare,
+    compare: !!(seed.compare || seed.attachments),
     check: "",
   });
   const [inWorktree, setInWorktree] = useState(false);
@@ -76,7 +77,7 @@ function TaskForm({
       const known = seed.here ? workplace?.chat.id : made.current.get(key);
       const chat = known ?? (await createChat(project, seed.title, inWorktree));
       made.current.set(key, chat);
-      await start({ project: project.id, chat }, id, task, crew);
+      await start({ project: project.id, chat }, id, task, crew, seed.attachments);
       seed.onStarted?.();
       await openChat(project.id, chat);
       closeDialog();
@@ -104,13 +105,29 @@ function TaskForm({
           />
         )}
       </Field>
+      {seed.attachments && (
+        <div className="row wrap">
+          {seed.attachments.map((file) => (
+            <AttachmentChip key={file.hash} file={file} />
+          ))}
+        </div>
+      )}
       {children}
-      {!choices.route && <AgentChoice project={project} choices={choices} onChange={change} />}
-      <RouteChoice
-        project={project}
-        route={choices.route}
-        onChange={(route) => change({ route })}
-      />
+      {!choices.route && (
+        <AgentChoice
+          project={project}
+          choices={choices}
+          canRoute={!seed.attachments}
+          onChange={change}
+        />
+      )}
+      {!seed.attachments && (
+        <RouteChoice
+          project={project}
+          route={choices.route}
+          onChange={(route) => change({ route })}
+        />
+      )}
       {crew.kind === "route" && (
         <Field
           label="Check"
@@ -143,12 +160,14 @@ function TaskForm({
 interface AgentChoiceProps {
   project: Project;
   choices: Choices;
+  canRoute: boolean;
   onChange: (changed: Partial<Choices>) => void;
 }
 
 function AgentChoice({
   project,
   choices: { agents, compare },
+  canRoute,
   onChange,
 }: AgentChoiceProps): ReactNode {
   const offered = useQuery(agentsQuery({ cwd: project.root }));
@@ -175,7 +194,7 @@ function AgentChoice({
         ))}
       </div>
       <FormError error={offered.error} />
-      {agents.length > 1 && (
+      {agents.length > 1 && canRoute && (
         <Segmented
           label="How they work"
           options={{ turns: "In turn", compare: "Side by side" }}

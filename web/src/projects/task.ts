@@ -1,7 +1,7 @@
 // Starting a task: a message, a route or a comparison, in a new chat or the open one.
 
 import { answer, api } from "../api/client";
-import type { Project } from "../api/schema";
+import type { Attachment, Project } from "../api/schema";
 import { mainTree } from "./chats";
 
 export type Crew =
@@ -43,6 +43,7 @@ export function start(
   id: string,
   text: string,
   crew: Crew,
+  attachments?: Attachment[],
 ): Promise<unknown> {
   const params = { path };
   switch (crew.kind) {
@@ -50,7 +51,7 @@ export function start(
       return answer(
         api.POST("/v1/projects/{project}/chats/{chat}/messages", {
           params,
-          body: { id, text, agent: crew.agent },
+          body: { id, text, attachments, agent: crew.agent },
         }),
       );
     case "route": {
@@ -58,7 +59,7 @@ export function start(
       return answer(api.POST("/v1/projects/{project}/chats/{chat}/route", { params, body }));
     }
     case "compare": {
-      const body = { id, text, contenders: crew.agents.map((agent) => ({ agent })) };
+      const body = { id, text, attachments, contenders: crew.agents.map((agent) => ({ agent })) };
       return answer(api.POST("/v1/projects/{project}/chats/{chat}/comparisons", { params, body }));
     }
   }

@@ -1,6 +1,5 @@
 import type { ReactNode } from "react";
 import type { Dock } from "../navigation/route";
-import { DockFrame } from "./DockFrame";
 import { CandidateDock, ChangeDock, FilePreview, NextPacket, SentPacket } from "./panes";
 
 export function DockContent({ dock }: { dock: Dock }): ReactNode {
@@ -14,10 +13,6 @@ export function DockContent({ dock }: { dock: Dock }): ReactNode {
     case "next":
       return <NextPacket />;
     case "file":
-      return (
-        <DockFrame label="File" title={<code>{dock.path}</code>}>
-          <FilePreview key={dock.path} path={dock.path} />
-        </DockFrame>
-      );
+      return <FilePreview key={`${dock.line} ${dock.path}`} path={dock.path} line={dock.line} />;
   }
 }

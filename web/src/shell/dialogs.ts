@@ -1,8 +1,11 @@
 import { create } from "zustand";
+import type { Attachment } from "../api/schema";
 
 export interface TaskSeed {
   task?: string;
   title?: string;
+  /** They are the open project's, and a route cannot take them. */
+  attachments?: Attachment[];
   /** It goes to the chat that is open, not to a new one. */
   here?: boolean;
   /** Several agents work side by side, not in turn. */

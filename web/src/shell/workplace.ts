@@ -18,3 +18,14 @@ export function useWorkplace(): Workplace {
   if (!workplace) throw new Error("no chat is open");
   return workplace;
 }
+
+/** The window's tree, as the API's paths take it. */
+export interface TreeIds {
+  project: string;
+  tree: string;
+}
+
+export function useTreeIds(): TreeIds {
+  const { project, chat } = useWorkplace();
+  return { project: project.id, tree: chat.tree };
+}
