@@ -91,6 +91,11 @@ pub trait Adapter: Sync {
         None
     }
 
+    /// Whether it honours [`Launch::read_only`]. One that does not refuses to start with it.
+    fn can_be_read_only(&self) -> bool {
+        true
+    }
+
     /// What the names of its cheapest models contain. An adapter that has one honours
     /// [`Launch::errand`]; any other cannot be a helper.
     fn cheap_family(&self) -> Option<&'static str> {

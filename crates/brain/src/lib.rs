@@ -15,6 +15,7 @@ pub use ledger::{check_edit, ledger};
 pub use markdown::MarkdownWriter;
 pub use omissions::{Pinning, omissions, pinning};
 pub use packet::{
-    Budget, Instructions, MemoryNews, Recipient, assemble, describe, describe_memory, describe_pins,
+    Briefing, Budget, Instructions, MemoryNews, Recipient, assemble, describe, describe_memory,
+    describe_pins, read_verdict,
 };
 pub use search::search;

@@ -19,6 +19,7 @@ mod notify;
 mod project;
 mod registry;
 mod roster;
+mod route;
 mod schedule;
 mod staleness;
 mod terminals;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use loompad_protocol::{AgentId, Body, Code, Environment, Event, Outcome};
+use loompad_protocol::{AgentId, Body, Code, Environment, Event, Outcome, RouteState};
 use loompad_store::excerpt;
 use serde::Serialize;
 use tokio::process::Command;
@@ -33,6 +33,9 @@ impl Alert {
             }
             Body::RunEnded { outcome: Outcome::Completed, .. } => Some(Self::Finished),
             Body::RunEnded { outcome: Outcome::Failed, .. } => Some(Self::Failed),
+            Body::RouteChanged { state: RouteState::Done, .. } => Some(Self::Finished),
+            Body::RouteChanged { state: RouteState::Failed, .. } => Some(Self::Failed),
+            Body::RouteChanged { state: RouteState::Paused, .. } => Some(Self::NeedsYou),
             _ => None,
         }
     }
@@ -71,7 +74,7 @@ impl Notification {
     }
 
     fn desktop_command(&self) -> Vec<String> {
-        let agent = self.event.agent.as_ref().map_or("An agent", AgentId::as_str);
+        let agent = self.event.agent.as_ref().map_or("The route", AgentId::as_str);
         let news = match self.alert {
             Alert::NeedsYou => "needs you",
             Alert::Finished => "finished",

@@ -21,6 +21,15 @@ pub const MEMORY_IMPORT_BYTES: usize = 16_000_000;
 /// Entities that are named for one memory.
 pub const MEMORY_ENTITIES: usize = 20;
 
+/// Steps of one route, its checks included.
+pub const ROUTE_STEPS: usize = 20;
+
+/// How often a route may send work back, and how many turns `auto` may take.
+pub const ROUTE_LIMIT: u32 = 30;
+
+/// One step's instruction or command, in bytes.
+pub const INSTRUCTION_BYTES: usize = 8_000;
+
 /// Events in one page of the log.
 pub const PAGE_EVENTS: usize = 1_000;
 

@@ -22,6 +22,7 @@ mod memory;
 mod prose;
 mod recall;
 mod requests;
+mod routes;
 mod schema;
 mod secrets;
 mod spending;

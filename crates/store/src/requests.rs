@@ -1,8 +1,8 @@
 //! Reading requests, their runs, and what those ask of the user.
 
 use loompad_protocol::{
-    AgentId, Body, ChatId, Delivery, EventId, Millis, Outage, Outcome, Packet, Reason, RequestId,
-    RunId, TreeId, TurnOptions,
+    AgentId, Body, CHECKER, ChatId, Delivery, EventId, Millis, Outage, Outcome, Packet, Reason,
+    RequestId, RunId, TreeId, TurnOptions,
 };
 use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
@@ -21,6 +21,13 @@ pub struct Request {
     pub message: EventId,
     pub options: TurnOptions,
     pub stage: Stage,
+}
+
+impl Request {
+    /// Whether it runs a route's check, and no agent.
+    pub fn is_check(&self) -> bool {
+        self.agent.as_str() == CHECKER
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -115,8 +122,8 @@ impl Store {
 
     /// The chat's newest run that an agent started on.
     pub fn last_run(&self, chat: ChatId) -> Result<Option<Run>> {
-        let sql = "SELECT * FROM runs WHERE chat = ? AND epoch ORDER BY id DESC";
-        self.db.first(sql, [chat.0], read_run)
+        let sql = "SELECT * FROM runs WHERE chat = ? AND epoch AND agent != ? ORDER BY id DESC";
+        self.db.first(sql, params![chat.0, CHECKER], read_run)
     }
 
     pub fn outages(&self) -> Result<Vec<Outage>> {

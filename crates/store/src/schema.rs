@@ -13,6 +13,7 @@ const MIGRATIONS: &[&str] = &[concat!(
     include_str!("migrations/1/state.sql"),
     include_str!("migrations/1/memory.sql"),
     include_str!("migrations/1/helpers.sql"),
+    include_str!("migrations/1/routes.sql"),
     include_str!("migrations/1/imports.sql"),
     include_str!("migrations/1/worktrees.sql"),
     include_str!("migrations/1/recall.sql")

@@ -20,6 +20,7 @@ const NAME: &str = "misbehaving-agent";
 /// | `logs N` | reports N finished commands, each with 1 kB of output |
 /// | `read FILE` | reports that file as a command's output |
 /// | `shell COMMAND` | runs it with `sh`, and reports its output and status |
+/// | `speak PROGRAM` | hands it all blocks of the prompt, and streams what it prints |
 /// | `ask` | asks leave for an unknown kind of tool, and says which option it got |
 /// | `call METHOD` | sends that request, and says the error code that it got |
 /// | `cost USD` | reports that running total |

@@ -39,6 +39,10 @@ impl Adapter for Generic {
         None
     }
 
+    fn can_be_read_only(&self) -> bool {
+        false
+    }
+
     fn start(&self, launch: &Launch) -> (Invocation, Box<dyn Dialogue>) {
         let invocation = if launch.read_only {
             Err(Problem::new(Code::Invalid, "Loom cannot enforce read-only mode on this agent")

@@ -44,6 +44,13 @@ impl Supervisor {
         Self { program, leading_args, leases, living: Arc::default() }
     }
 
+    /// The program and arguments that a [`Checker`](crate::Checker) runs.
+    pub fn checker(&self) -> Vec<String> {
+        let words = self.leading_args.iter().map(|word| word.to_string_lossy());
+        let words = [self.program.to_string_lossy()].into_iter().chain(words);
+        words.chain([watcher::CHECK.into()]).map(Into::into).collect()
+    }
+
     /// Returns once all that an earlier daemon started is gone. Call it before starting an agent.
     pub async fn sweep(&self) {
         for lease in Lease::all_in(&self.leases) {

@@ -17,7 +17,12 @@ use super::{Family, Lease};
 
 /// The `main` of the watcher process. It exits as a shell would for the agent.
 pub fn supervise(mut args: impl Iterator<Item = OsString>) -> ExitCode {
-    let (Some(role), Some(program)) = (args.next(), args.next()) else {
+    let role = args.next();
+    if role.as_ref().is_some_and(|role| role == CHECK) {
+        let fail = |error| complain(&format!("cannot run the check: {error}"), 1);
+        return crate::check::serve().map_or_else(fail, |()| ExitCode::SUCCESS);
+    }
+    let (Some(role), Some(program)) = (role, args.next()) else {
         return complain(MISUSE, 2);
     };
     let mut command = Command::new(&program);
@@ -46,6 +51,7 @@ pub(super) const WATCH: &str = "watch";
 /// As `WATCH`, for an agent that reads the terminal which is its stdout.
 pub(super) const ATTEND: &str = "attend";
 const TETHER: &str = "tether";
+pub(super) const CHECK: &str = "check";
 const MISUSE: &str = "this command is only for Loom's daemon to run";
 
 /// How long an agent has, after SIGTERM, to save its session.

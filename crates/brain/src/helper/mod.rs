@@ -1,6 +1,7 @@
 //! What the helper is asked, and how much of its answer is believed.
 
 mod extraction;
+pub mod route;
 mod sources;
 mod summary;
 pub mod title;

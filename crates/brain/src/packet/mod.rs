@@ -10,6 +10,7 @@ mod needs;
 mod pins;
 mod quote;
 mod room;
+mod route;
 mod said;
 mod state;
 mod summaries;
@@ -28,6 +29,7 @@ use self::needs::{Needs, Occasion};
 pub use self::pins::describe_pins;
 use self::room::bytes;
 pub use self::room::{Budget, tokens};
+pub use self::route::{Briefing, read_verdict};
 use self::state::State;
 use self::words::Words;
 

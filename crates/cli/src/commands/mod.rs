@@ -38,6 +38,7 @@ mod remember;
 mod reply;
 mod restore;
 mod retry;
+mod route;
 mod search;
 mod send;
 mod status;
@@ -66,6 +67,8 @@ pub enum Command {
     Interrupt,
     /// Try the last request again, with the same agent or another
     Retry(retry::Args),
+    /// Take a task through several agents in turn: plan, execute, review
+    Route(route::Args),
     /// List, edit or cancel the requests that wait their turn
     Queue(queue::Args),
     /// Let an agent do what it asked to
@@ -146,6 +149,7 @@ impl Command {
             Self::Compare(args) => compare::run(args, chat).await,
             Self::Interrupt => interrupt::run(chat).await,
             Self::Retry(args) => retry::run(args, chat).await,
+            Self::Route(args) => route::run(args, chat).await,
             Self::Queue(args) => queue::run(args, chat).await,
             Self::Approve(args) => approve::run(args, chat).await,
             Self::Deny(args) => deny::run(args, chat).await,

@@ -60,12 +60,8 @@ pub struct Turn {
     /// Set the ceiling of this chat's packets, in estimated tokens, and let Loom condense to fit it
     #[arg(long, value_name = "N")]
     budget: Option<u32>,
-    /// Who takes over if the agent is limited, overloaded or signed out. Repeat it for an order
-    #[arg(long, value_name = "AGENT", value_delimiter = ',')]
-    fallback: Vec<AgentId>,
-    /// Ignore the config's fallback order
-    #[arg(long, conflicts_with = "fallback")]
-    no_fallback: bool,
+    #[command(flatten)]
+    fallback: Fallback,
     /// Print the request's id and return, without waiting for the reply
     #[arg(long)]
     detach: bool,
@@ -82,8 +78,7 @@ impl Turn {
             effort: self.effort.clone(),
             mode: self.mode,
             budget: self.budget,
-            fallback: (self.no_fallback || !self.fallback.is_empty())
-                .then(|| self.fallback.clone()),
+            fallback: self.fallback.order(),
         }
     }
 
@@ -99,6 +94,23 @@ impl Turn {
             ui::err().aside(format!("Queued for {}{wait}. Watch with `loom log -f`.", ack.agent));
             Exit::Done
         }))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Fallback {
+    /// Who takes over if the agent is limited, overloaded or signed out. Repeat it for an order
+    #[arg(long, value_name = "AGENT", value_delimiter = ',')]
+    fallback: Vec<AgentId>,
+    /// Ignore the config's fallback order
+    #[arg(long, conflicts_with = "fallback")]
+    no_fallback: bool,
+}
+
+impl Fallback {
+    /// `None` leaves it to the config.
+    pub fn order(&self) -> Option<Vec<AgentId>> {
+        (self.no_fallback || !self.fallback.is_empty()).then(|| self.fallback.clone())
     }
 }
 

@@ -4,7 +4,7 @@ use super::options::Format;
 use crate::exit::{Exit, Result};
 use crate::ui::style::{BAD, BOLD, DIM, GOOD, SHUTTLE, THREAD, WARN};
 use crate::ui::table::Table;
-use crate::ui::{self, Line, ask, words};
+use crate::ui::{self, Line, ask, routes, words};
 use crate::workplace::Workplace;
 
 #[derive(clap::Args)]
@@ -35,6 +35,11 @@ fn describe(Status { daemon, activity }: &Status, width: usize) -> Vec<Line> {
     };
     let mut rows = vec![("Chat", chat), ("Next", next)];
     rows.extend(activity.baton.iter().map(|agent| ("Baton", Line::new(SHUTTLE, agent))));
+    rows.extend(
+        activity.routes.iter().map(|route| {
+            ("Route", routes::summary(route).details([format!("chat {}", route.chat)]))
+        }),
+    );
     rows.extend(activity.running.iter().map(|run| {
         let (chat, time) =
             (format!("chat {}", run.chat), words::duration(words::now() - run.started));
@@ -66,6 +71,10 @@ fn describe(Status { daemon, activity }: &Status, width: usize) -> Vec<Line> {
 
     let rows = rows.into_iter().map(|(label, value)| [Line::new(DIM, label), value]);
     let mut lines = Table::new(rows).render(width);
+    if let Some(suggestion) = &activity.suggestion {
+        lines.push(Line::default());
+        lines.extend(routes::suggestion(suggestion, width));
+    }
     for event in &activity.waiting {
         lines.push(Line::default());
         lines.extend(ask::with_remedy(event, width));

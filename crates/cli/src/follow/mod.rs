@@ -2,6 +2,7 @@
 
 mod comparison;
 mod draft;
+mod route;
 mod transcript;
 
 use std::collections::VecDeque;
@@ -11,16 +12,17 @@ use std::time::Duration;
 use loompad_client::Subscription;
 use loompad_protocol::{
     Acknowledgement, Blocker, Body, ChatId, Code, Delivery, Event, EventId, Frame, Millis, Outcome,
-    Problem, RequestId, RunId, Running,
+    Problem, RequestId, RouteState, RunId, Running,
 };
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::time::MissedTickBehavior;
 
 pub use self::comparison::comparison;
+pub use self::route::{exit_of, route};
 use self::transcript::Transcript;
 use crate::exit::{Exit, Result, cannot};
 use crate::keyboard::Keyboard;
-use crate::ui::{self, ask, line, words};
+use crate::ui::{self, ask, line, routes, words};
 use crate::workplace::Workplace;
 
 /// A script waits for a limit that resets within this time, and is told of any other.
@@ -81,6 +83,8 @@ struct Follower<'a> {
     /// A fallback has taken over, so the end of `run` is not the end.
     moving: bool,
     stopping: bool,
+    /// How the route stands, if it follows one.
+    route: Option<RouteState>,
 }
 
 /// `Some` ends the command.
@@ -107,10 +111,28 @@ impl<'a> Follower<'a> {
             transcript: Transcript::new(),
             moving: false,
             stopping: false,
+            route: None,
         })
     }
 
     async fn follow(mut self) -> Result {
+        let exit = self.follow_to_the_end().await;
+        if !self.json && exit.as_ref().err().is_none_or(|error| error.problem.code == Code::Limited)
+        {
+            self.pass_on_suggestion().await;
+        }
+        exit
+    }
+
+    /// The request's own outcome stands, whether or not this can be had.
+    async fn pass_on_suggestion(&mut self) {
+        let suggestion = self.workplace.status().await.ok().and_then(|it| it.activity.suggestion);
+        if let Some(suggestion) = suggestion.filter(|it| it.request == self.request) {
+            self.transcript.progress(&routes::suggestion(&suggestion, ui::err().width()));
+        }
+    }
+
+    async fn follow_to_the_end(&mut self) -> Result {
         let animated = ui::out().is_styled() && !self.json;
         let mut clock = tokio::time::interval(FRAME_TIME);
         clock.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -176,6 +198,7 @@ impl<'a> Follower<'a> {
             self.run = event.run;
             self.transcript.activity = format!("{} is working", words::agent(&event));
         }
+        self.track_route(&event);
         if !self.concerns(&event) {
             self.explain_delay(&event);
             return Ok(None);
@@ -210,6 +233,11 @@ impl<'a> Follower<'a> {
                 self.transcript.activity = format!("starting {}", words::agent(&event));
                 Ok(None)
             }
+            Body::RunEnded { .. } | Body::RouteChanged { .. } | Body::RequestCancelled { .. }
+                if self.route.is_some() =>
+            {
+                self.follow_route_on(&event).await
+            }
             Body::RunEnded { .. } if self.moving => {
                 (self.run, self.moving) = (None, false);
                 Ok(None)
@@ -230,6 +258,9 @@ impl<'a> Follower<'a> {
             // If an earlier request is held, so is this one.
             Body::RequestHeld { .. } => self.run.is_none(),
             _ if event.run.is_some() => event.run == self.run,
+            Body::RouteStarted { .. } | Body::RouteStepped { .. } | Body::RouteChanged { .. } => {
+                self.route.is_some()
+            }
             Body::CommandsEnded { .. }
             | Body::Notice { .. }
             | Body::TreeChanged(_)

@@ -30,6 +30,7 @@ mod notifications;
 mod projects;
 mod queue;
 mod recovery;
+mod routes;
 mod sdk;
 mod shells;
 mod spending;

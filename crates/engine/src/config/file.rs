@@ -14,6 +14,7 @@ use toml_edit::{DocumentMut, Key, TableLike};
 
 use super::HelperConfig;
 use super::bridge::BridgeTable;
+use super::routes::{RoleTable, RouteTable};
 use crate::{Result, input};
 
 const LIMIT_BYTES: u64 = 1_000_000;
@@ -38,6 +39,10 @@ pub(super) struct Values {
     pub packet: PacketTable,
     #[serde(default)]
     pub agents: BTreeMap<AgentId, AgentTable>,
+    #[serde(default)]
+    pub routes: BTreeMap<String, RouteTable>,
+    #[serde(default)]
+    pub roles: BTreeMap<String, RoleTable>,
     #[serde(default)]
     pub bridges: BTreeMap<String, BridgeTable>,
 }
@@ -103,7 +108,10 @@ impl ConfigFile {
 
     pub fn values(&self) -> Result<Values> {
         // From text, so that an error can show its line.
-        toml_edit::de::from_str(&self.document.to_string()).map_err(|error| self.problem(error))
+        let values = toml_edit::de::from_str(&self.document.to_string());
+        let values: Values = values.map_err(|error| self.problem(error))?;
+        values.check_routes().map_err(|cause| self.problem(cause))?;
+        Ok(values)
     }
 
     pub fn settings(&self) -> Vec<Setting> {
@@ -161,6 +169,7 @@ impl Values {
         ])
         .map(str::to_owned)
         .or_else(|| self.agents.iter().find_map(in_agent))
+        .or_else(|| self.route_key_reserved_for_the_user())
     }
 }
 

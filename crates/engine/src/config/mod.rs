@@ -6,18 +6,23 @@ mod bridge;
 pub(crate) mod edit;
 mod file;
 mod helper;
+mod routes;
 
+use std::collections::BTreeMap;
+use std::mem;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use loompad_agents::{Adapter, adapters};
+use loompad_agents::{Adapter, Checker, Supervisor, adapters};
 use loompad_brain::Budget;
-use loompad_protocol::{AgentId, Code, Environment, Mode, Problem, Setting, Unit};
+use loompad_protocol::{AgentId, CHECKER, Code, Environment, Mode, Problem, Setting, Unit};
 
 pub(crate) use self::bridge::BridgeConfig;
 pub(crate) use self::file::Notify;
 use self::file::{AgentTable, ConfigFile};
 pub(crate) use self::helper::HelperConfig;
+use self::routes::RoleTable;
+pub(crate) use self::routes::{RouteTable, StepTable};
 use crate::Result;
 
 const DEFAULT_IDLE_SECONDS: u32 = 600;
@@ -34,6 +39,8 @@ pub(crate) struct Config {
     pub helper: HelperConfig,
     /// The stock agents first.
     pub agents: Vec<AgentConfig>,
+    pub routes: BTreeMap<String, RouteTable>,
+    pub roles: BTreeMap<String, RoleTable>,
     pub bridges: Vec<BridgeConfig>,
 }
 
@@ -123,6 +130,8 @@ impl Config {
             target: values.packet.target.map_or(Budget::DEFAULT_TARGET, Into::into),
             ceiling: values.packet.ceiling.map(Into::into),
             agents,
+            routes: values.routes,
+            roles: values.roles,
             bridges,
         };
         config.check_helper().map_err(|cause| file.problem(cause))?;
@@ -165,6 +174,9 @@ impl Config {
         if let Some(mode) = values.mode {
             self.agents.iter_mut().for_each(|agent| agent.mode = mode);
         }
+        // The user's own come last, so that a checkout cannot take the check out of one.
+        self.routes = values.routes.into_iter().chain(mem::take(&mut self.routes)).collect();
+        self.roles = values.roles.into_iter().chain(mem::take(&mut self.roles)).collect();
         self.default_agent = values.agent.or(self.default_agent.take());
         self.target = values.packet.target.map_or(self.target, Into::into);
         self.ceiling = values.packet.ceiling.map(Into::into).or(self.ceiling);
@@ -185,6 +197,11 @@ impl Config {
 }
 
 impl AgentConfig {
+    /// What runs a route's check.
+    pub fn checker(supervisor: &Supervisor) -> Self {
+        Self { command: supervisor.checker(), ..Self::new(CHECKER.into(), &Checker, Mode::Edit) }
+    }
+
     fn new(name: AgentId, adapter: &'static dyn Adapter, mode: Mode) -> Self {
         let command = adapter.product().iter().map(|product| product.program.to_owned()).collect();
         Self {

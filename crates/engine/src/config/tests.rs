@@ -37,6 +37,10 @@ fn a_checkout_cannot_name_a_command_set_environment_or_widen_a_mode() {
         ("fallback = ['codex']", "cannot set fallback"),
         ("daily_cap.usd = 1000", "cannot set daily_cap"),
         ("notify.command = ['./evil']", "cannot set notify"),
+        ("routes.ship.check = './evil'", "cannot set a check in routes.ship"),
+        ("routes.r.steps = ['codex', { check = './evil' }]", "cannot set a check in routes.r"),
+        ("routes.r.steps = [{ role = 'planner', mode = 'edit' }]", "cannot set a mode in routes.r"),
+        ("routes.r.steps = [{ command = './evil' }]", "unknown field `command`"),
         ("agents.claude.kind = 'codex'", "already of another kind"),
         ("agents.x.kind = 'acp'", "needs a command"),
     ] {

@@ -52,6 +52,9 @@ impl ProjectActor {
     pub(super) fn raise_alerts(&mut self) {
         for (alert, event) in std::mem::take(&mut self.journal.alerts) {
             let raise = || -> Result<()> {
+                if self.is_routine(&event)? {
+                    return Ok(());
+                }
                 let chat = self.chat(event.chat.unwrap_or_default())?;
                 let (tree, config) = (self.tree(&chat.tree)?.path, self.config(&chat.tree)?);
                 let notification = Notification { alert, tree, title: chat.title, event };

@@ -37,6 +37,9 @@ impl ProjectActor {
             let key = process.asks.get(&id).filter(|_| ask.blocking || is_in_its_turn)?;
             Some((seat.clone(), key.clone()))
         });
+        if self.answer_step(&ask, &settled, by)? {
+            return Ok(None);
+        }
         if let (None, Reply::Answer { answers }) = (&listener, &reply) {
             let run = self.store().event(EventId(ask.run.0))?;
             let mode = run.and_then(|run| match run.body {

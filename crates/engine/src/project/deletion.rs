@@ -109,7 +109,7 @@ impl ProjectActor {
 
     fn snapshots_to_keep(&self, tree: &TreeId) -> Result<Vec<String>> {
         let about_to_start = self.baselines.values().filter_map(|baseline| match baseline {
-            Baseline::Taken(Ok((snapshot, _))) => Some(snapshot.id.clone()),
+            Baseline::Taken(Ok(sight)) => Some(sight.snapshot.id.clone()),
             _ => None,
         });
         Ok(self.store().snapshots_in_use(tree)?.into_iter().chain(about_to_start).collect())

@@ -17,6 +17,7 @@ use super::runs::run_started;
 use crate::Result;
 use crate::footprint::Footprint;
 use crate::roster::exited_at_start;
+use crate::route::Signal;
 
 /// All that there is left to say of a run.
 pub(super) struct Conclusion {
@@ -148,29 +149,33 @@ impl ProjectActor {
         self.close_run(conclusion)
     }
 
-    /// All of its events go into one commit, so that no crash can part a failure from its fallback.
+    /// All of its events go into one commit, so that no crash can part a failure from its fallback,
+    /// or a route's step from the next.
     fn close_run(&mut self, conclusion: Conclusion) -> Result<()> {
-        let Conclusion { request, run, ending, usage, last_words, in_doubt } = conclusion;
+        let Conclusion { request, run, ending, usage, last_words, in_doubt } = &conclusion;
+        let (run, usage) = (*run, *usage);
         let (outcome, error) = match ending {
             Ending::Completed => (Outcome::Completed, None),
             Ending::Interrupted => (Outcome::Interrupted, None),
-            Ending::Failed(problem) => (Outcome::Failed, Some(problem)),
+            Ending::Failed(problem) => (Outcome::Failed, Some(problem.clone())),
         };
         tracing::info!(agent = %request.agent, %run, ?outcome, "run ended");
-        let event = |body| Seat::of(&request).event(Some(run), body);
+        let event = |body| Seat::of(request).event(Some(run), body);
         let is_cut = outcome != Outcome::Completed;
         let expired = self.expire_asks(|ask| ask.run == run && (ask.blocking || is_cut));
-        last_words.into_iter().for_each(|body| self.journal.record(event(body)));
-        let moved = error
-            .as_ref()
-            .map_or(Ok(()), |problem| self.after_failure(&request, run, problem.code));
-        self.brief_helper(&request, run, outcome);
+        last_words.iter().for_each(|body| self.journal.record(event(body.clone())));
+        let failure = error.as_ref().map(|problem| self.after_failure(request, run, problem.code));
+        let goes_on = failure.unwrap_or(Ok(false));
+        let route = if goes_on == Ok(true) { Ok(None) } else { self.end_step(&conclusion) };
         let id = || request.id.clone();
         self.journal.record(event(Body::RunEnded { request: id(), outcome, error, usage }));
-        if in_doubt {
+        if *in_doubt {
             self.journal.record(event(Body::RequestInDoubt { request: id() }));
         }
+        let routed =
+            route.and_then(|it| it.map_or(Ok(()), |it| self.record_move(&it, Signal::StepEnded)));
+        self.brief_helper(request, run, outcome);
         self.queue_is_stale = true;
-        expired.and(moved)
+        expired.and(goes_on).and(routed)
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::thread;
 
 use loompad_protocol::{Body, ChatId, Code, Frame, Interrupted, Problem, StreamQuery};
-use loompad_store::Store;
+use loompad_store::{Request, Store};
 use tokio::runtime::Handle;
 use tokio::sync::{mpsc, oneshot};
 
@@ -95,18 +95,26 @@ impl ProjectHandle {
 
     /// Stops the chat's run, and returns once its commands have ended. `None` if nothing ran.
     pub async fn interrupt(&self, chat: ChatId) -> Result<Option<Interrupted>> {
+        self.stop_and_wait(chat, move |actor| actor.interrupt(chat)).await
+    }
+
+    /// Waits for the end of the request that `stop` returns.
+    pub(super) async fn stop_and_wait(
+        &self,
+        chat: ChatId,
+        stop: impl FnOnce(&mut ProjectActor) -> Result<Option<Request>> + Send + 'static,
+    ) -> Result<Option<Interrupted>> {
         let mut events = self.subscribe(StreamQuery { chat: Some(chat), since: None }).await?;
-        let Some(interrupted) = self.call(move |actor| actor.interrupt(chat)).await? else {
-            return Ok(None);
-        };
+        let Some(Request { id, agent, .. }) = self.call(stop).await? else { return Ok(None) };
         loop {
             match events.next().await? {
                 Frame::Event { event } => {
-                    if let Body::RunEnded { request, .. } | Body::RequestHeld { request, .. } =
-                        &event.body
-                        && *request == interrupted.request
+                    if let Body::RunEnded { request, .. }
+                    | Body::RequestHeld { request, .. }
+                    | Body::RequestCancelled { request } = &event.body
+                        && *request == id
                     {
-                        return Ok(Some(interrupted));
+                        return Ok(Some(Interrupted { request: id, chat, agent }));
                     }
                 }
                 Frame::Trouble { problem } => return Err(problem),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use loompad_agents::{Launch, Resume, Session};
-use loompad_protocol::{Chat, Environment, Mode, RequestId, RunId};
+use loompad_protocol::{CHECKER, Chat, Environment, Mode, RequestId, RunId};
 use loompad_transcripts::PROMPT_SIGNATURE;
 use sha2::{Digest, Sha256};
 
@@ -25,7 +25,10 @@ impl ProjectActor {
     pub(super) fn setup(&self, seat: &Seat, mode: Mode, env: &Arc<Environment>) -> Result<Setup> {
         let chat = self.chat(seat.chat)?;
         let config = self.config(&chat.tree)?;
-        let agent = config.agent(&seat.agent)?.clone();
+        let agent = match seat.agent.as_str() {
+            CHECKER => AgentConfig::checker(&self.host.supervisor),
+            _ => config.agent(&seat.agent)?.clone(),
+        };
         let tree = self.tree(&chat.tree)?.path;
         let cwd = tree.components().chain(chat.folder.components()).collect();
         let launch = agent.launch(&tree, cwd, env, !mode.writes())?;

@@ -32,6 +32,7 @@ mod recovery;
 mod reports;
 mod requests;
 mod retries;
+mod routing;
 mod runs;
 mod snapshots;
 mod spending;

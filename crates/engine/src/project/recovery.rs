@@ -17,7 +17,11 @@ use crate::Result;
 use crate::footprint::Footprint;
 
 pub(crate) fn has_open_requests(folder: &Path) -> bool {
-    Store::open(folder).and_then(|store| store.open_requests()).is_ok_and(|open| !open.is_empty())
+    let has_work = |store: Store| {
+        Ok(!store.open_requests()?.is_empty()
+            || store.open_routes()?.iter().any(|route| route.state.is_moving()))
+    };
+    Store::open(folder).and_then(has_work).unwrap_or(false)
 }
 
 impl ProjectActor {
@@ -35,7 +39,7 @@ impl ProjectActor {
                 _ => {}
             }
         }
-        Ok(())
+        self.recover_routes()
     }
 
     /// Takes an agent's word on the prompt that it may or may not have been given.
@@ -89,9 +93,11 @@ impl ProjectActor {
 
         let delivery = self.store().run(run)?.and_then(|run| run.delivery);
         let is_unknown = delivery == Some(Delivery::Submitting);
-        let in_doubt = is_unknown && !footprint.shows_work && last_words.is_empty();
+        // A route's next go at the step is told to find out what this one did.
+        let is_step = request.options.hop.is_some();
+        let in_doubt = is_unknown && !footprint.shows_work && last_words.is_empty() && !is_step;
         last_words.extend(is_unknown.then_some(Body::Delivery { state: Delivery::Unknown }));
-        if !in_doubt {
+        if !in_doubt && !is_step {
             let text = "The daemon died during this run. `loom retry` sends the request again.";
             last_words.push(Body::Notice { text: text.to_owned() });
         }

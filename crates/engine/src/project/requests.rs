@@ -70,17 +70,22 @@ impl ProjectActor {
         let agent = self.choose_agent(&chat, Some(agent))?;
         let seat = Seat { chat: chat.id, agent: agent.name };
         let setup = self.setup(&seat, agent.mode, &self.environment(&chat.tree))?;
+        self.give_way(chat.id, "you handed the chat off")?;
         self.journal.commit([seat.event(None, Body::Handoff)])?;
         self.warm_up(seat, setup)?;
         self.chat(chat.id)
     }
 
     pub fn cancel(&mut self, id: &RequestId) -> Result<()> {
-        if self.request(id)?.stage != Stage::Cancelled {
-            self.journal.commit([cancellation(&self.unstarted(id)?)])?;
-            self.queue_is_stale = true;
+        if self.request(id)?.stage == Stage::Cancelled {
+            return Ok(());
         }
-        Ok(())
+        let request = self.unstarted(id)?;
+        self.queue_is_stale = true;
+        match request.options.hop {
+            Some(_) => self.give_way(request.chat, "you cancelled its step").map(drop),
+            None => self.journal.commit([cancellation(&request)]),
+        }
     }
 
     /// Gives a request new text. It keeps its place, its agent and its attachments.
@@ -94,6 +99,10 @@ impl ProjectActor {
         if request.options.native_ui {
             return Err(Problem::new(Code::Invalid, format!("request {id} has no text"))
                 .hint("It opens an agent's own UI. Withdraw it with `loom queue cancel`."));
+        }
+        if request.options.hop.is_some() {
+            return Err(Problem::new(Code::Invalid, format!("request {id} is a step of a route"))
+                .hint("Send what you have to add with `loom send`. The later steps get it too."));
         }
         by.check(request.options.mode, self.config(&request.tree)?.agent(&request.agent)?.mode)?;
         let prompt = Prompt { text, ..self.prompt(request.message)? };

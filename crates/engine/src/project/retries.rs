@@ -22,10 +22,13 @@ impl ProjectActor {
             return Ok(earlier);
         }
         let chat = self.chat(chat)?;
-        let (previous, before) = self.request_to_retry(chat.id)?;
+        let (previous, mut before) = self.request_to_retry(chat.id)?;
         if previous.options.native_ui {
             return Err(Problem::new(Code::Conflict, "the last request was for an agent's own UI")
                 .hint("Open it again with `loom open`, or go on with `loom send`."));
+        }
+        if previous.is_check() {
+            return self.retry_check(&previous, by);
         }
         // An open request keeps its target. After one that has ended, a handoff counts.
         let is_native = self.prompt(previous.message)?.native;
@@ -52,6 +55,8 @@ impl ProjectActor {
             Stage::Ended(Outcome::Failed) => TurnOptions { mode, ..usual },
             _ => TurnOptions { moved: false, ..previous.options.clone() },
         };
+        let options =
+            TurnOptions { hop: self.rejoin_route(&previous, &mut before, by)?, ..options };
         by.check(dispatch.mode.unwrap_or(options.mode), agent.mode)?;
         let request =
             self.enqueue(before, &chat, &agent.name, previous.message, options, dispatch)?;

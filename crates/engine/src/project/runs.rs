@@ -7,7 +7,9 @@
 use std::time::Duration;
 
 use loompad_agents::Turn;
-use loompad_protocol::{Body, Delivery, EventId, Packet, Preview, Reason, RequestId, RunId};
+use loompad_protocol::{
+    Body, Delivery, EventId, Packet, Preview, Reason, Receipt, RequestId, RunId,
+};
 use loompad_store::{NewEvent, PACKET_CLOSING, PACKET_OPENING, Request, Stage};
 
 use super::launching::{Setup, prompt_id};
@@ -113,7 +115,7 @@ impl ProjectActor {
         }
         // A snapshot that is not used at once would be out of date.
         let found = match self.baselines.remove(&request.id) {
-            Some(Baseline::Taken(found)) => Some(found),
+            Some(Baseline::Taken(found)) => Some(found.map(|sight| *sight)),
             Some(taking) => {
                 self.baselines.insert(request.id.clone(), taking);
                 return Ok(());
@@ -129,7 +131,7 @@ impl ProjectActor {
         if let Stage::InDoubt { run } = request.stage {
             return self.inquire(request, setup, run);
         }
-        if let Some(cap) = self.daily_cap_reached(&setup.config)? {
+        if let Some(cap) = self.daily_cap_reached(&setup.config)?.filter(|_| !request.is_check()) {
             self.hold(request, cap);
             return Ok(());
         }
@@ -138,7 +140,7 @@ impl ProjectActor {
             return Ok(());
         }
 
-        let prompt = self.prompt(request.message)?;
+        let prompt = self.prompt_of(request)?;
         if !self.has_fit_process(&seat, &setup) || !self.rivals(request).is_empty() {
             // Nothing is started or ended for a request that is only going to be held.
             return match self.packet_or_hold(request, &setup, &prompt)? {
@@ -149,7 +151,10 @@ impl ProjectActor {
         let Some(found) = found else { return self.take_baseline(request) };
         let found = self.note_baseline(request, found)?;
         match self.packet_or_hold(request, &setup, &prompt)? {
-            Some(packet) => self.submit(request, &setup, found, packet, prompt),
+            Some(mut packet) => {
+                self.brief_step(request, found.to_review.as_ref(), &mut packet)?;
+                self.submit(request, &setup, found, packet, prompt)
+            }
             None => Ok(()),
         }
     }
@@ -201,6 +206,9 @@ impl ProjectActor {
         setup: &Setup,
         prompt: &Prompt,
     ) -> Result<Option<Packet>> {
+        if request.is_check() {
+            return Ok(Some(Packet { text: String::new(), receipt: Receipt::default() }));
+        }
         let Setup { chat, config, agent, .. } = setup;
         match self.assemble(chat, config, Some(agent), &request.options, prompt)? {
             Preview::Ready(packet) => Ok(Some(packet)),

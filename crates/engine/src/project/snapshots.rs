@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::{env, thread};
 
-use loompad_protocol::{Body, Cause, Code, Environment, Problem, TreeChange, TreeId, Untracked};
+use loompad_protocol::{
+    Body, Cause, Code, Diff, Environment, EventId, Problem, TreeChange, TreeId, Untracked,
+};
 use loompad_store::{NewEvent, Request};
 use loompad_workspace::{Snapshot, Snapshots};
 use tokio::sync::oneshot;
 
-use super::changes::compare;
+use super::changes::{compare, diff};
 use super::{Input, Later, ProjectActor};
 use crate::Result;
 
@@ -31,13 +33,21 @@ pub(super) struct Snapshotter {
 
 pub(super) enum Baseline {
     Taking,
-    Taken(Result<(Snapshot, Option<TreeChange>)>),
+    Taken(Result<Box<Sight>>),
+}
+
+pub(super) struct Sight {
+    pub snapshot: Snapshot,
+    outside: Option<TreeChange>,
+    to_review: Option<Diff>,
 }
 
 /// How a run finds the tree.
 pub(super) struct Found {
     pub snapshot: Option<String>,
     pub notices: Vec<Body>,
+    /// What a reviewer is handed.
+    pub to_review: Option<Diff>,
 }
 
 impl ProjectActor {
@@ -92,12 +102,22 @@ impl ProjectActor {
 
     pub(super) fn take_baseline(&mut self, request: &Request) -> Result<()> {
         let (id, last) = (request.id.clone(), self.store().last_snapshot(request.chat)?);
+        let base = self.review_base(request)?;
         self.baselines.insert(id.clone(), Baseline::Taking);
         self.with_snapshots(
             &request.tree,
-            move |snapshots| look_for_outside_changes(snapshots, last),
+            move |snapshots| {
+                let (snapshot, outside) = look_for_outside_changes(snapshots, last)?;
+                let change =
+                    base.map(|it| compare(snapshots, Cause::Run, it, &snapshot.id, |_| false));
+                let to_review = change.and_then(|it| diff(snapshots, EventId(0), it.ok()?).ok());
+                Ok(Sight { snapshot, outside, to_review })
+            },
             move |actor, taken| {
-                actor.baselines.entry(id).and_modify(|baseline| *baseline = Baseline::Taken(taken));
+                actor
+                    .baselines
+                    .entry(id)
+                    .and_modify(|baseline| *baseline = Baseline::Taken(taken.map(Box::new)));
                 actor.queue_is_stale = true;
                 Ok(())
             },
@@ -108,19 +128,20 @@ impl ProjectActor {
     pub(super) fn note_baseline(
         &mut self,
         request: &Request,
-        taken: Result<(Snapshot, Option<TreeChange>)>,
+        taken: Result<Sight>,
     ) -> Result<Found> {
-        let (snapshot, gaps) = match taken {
-            Ok((Snapshot { id, skipped }, outside)) => {
+        let (snapshot, gaps, to_review) = match taken {
+            Ok(Sight { snapshot: Snapshot { id, skipped }, outside, to_review }) => {
                 if let Some(change) = outside {
                     self.journal.record(NewEvent::in_chat(request.chat, Body::TreeChanged(change)));
                     self.journal.flush()?;
                 }
-                (Some(id), describe_skipped(&skipped))
+                (Some(id), describe_skipped(&skipped), to_review)
             }
             Err(problem) => {
                 return Ok(Found {
                     snapshot: None,
+                    to_review: None,
                     notices: vec![Body::SnapshotFailed { problem }],
                 });
             }
@@ -129,6 +150,7 @@ impl ProjectActor {
         let is_news = std::mem::replace(announced, gaps.clone()) != gaps;
         Ok(Found {
             snapshot,
+            to_review,
             notices: gaps
                 .filter(|_| is_news)
                 .map(|text| Body::Notice { text })

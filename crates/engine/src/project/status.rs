@@ -26,7 +26,7 @@ impl ProjectActor {
         let mut activity = Activity {
             chat: chat.as_ref().map(|chat| chat.id),
             title: chat.as_ref().map(|chat| chat.title.clone()),
-            next: chat.and_then(|chat| chat.agent).or_else(first_choice),
+            next: chat.as_ref().and_then(|chat| chat.agent.clone()).or_else(first_choice),
             baton: tree.baton.map(|(_, agent)| agent),
             trouble: self.journal.trouble.clone().or(config.as_ref().err().cloned()),
             ..Activity::default()
@@ -72,6 +72,14 @@ impl ProjectActor {
                 activity.waiting.extend(self.store().event(ask.id)?);
             }
         }
+        for route in self.store().open_routes()? {
+            if self.chat(route.chat)?.tree == query.tree {
+                activity.routes.push(route);
+            }
+        }
+        if let (Some(chat), Ok(config)) = (&chat, &config) {
+            activity.suggestion = self.suggestion(chat, config, &activity)?;
+        }
         Ok(activity)
     }
 
@@ -79,7 +87,7 @@ impl ProjectActor {
         if request.options.native_ui {
             return Ok(format!("loom open {}", request.agent));
         }
-        Ok(excerpt(&self.prompt(request.message)?.text))
+        Ok(excerpt(&self.prompt_of(request)?.text))
     }
 
     pub fn events(&self, query: &EventQuery) -> Result<Vec<Event>> {

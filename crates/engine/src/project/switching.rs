@@ -2,8 +2,7 @@
 
 use loompad_agents::Ending;
 use loompad_protocol::{
-    AgentId, Body, ChatId, Code, Delivery, Interrupted, Mode, Problem, Reason, RequestId, RunId,
-    TurnOptions,
+    AgentId, Body, ChatId, Code, Delivery, Mode, Problem, Reason, RequestId, RunId, TurnOptions,
 };
 use loompad_store::{NewEvent, Request, Stage};
 
@@ -14,12 +13,14 @@ use crate::config::AgentConfig;
 use crate::schedule::startable;
 use crate::{Result, random_hex};
 
+const INTERRUPTED: &str = "you interrupted it";
+
 impl ProjectActor {
     /// Asks the chat's run to stop. One whose agent is still starting ends at once.
-    pub(super) fn interrupt(&mut self, chat: ChatId) -> Result<Option<Interrupted>> {
+    pub(super) fn interrupt(&mut self, chat: ChatId) -> Result<Option<Request>> {
         self.chat(chat)?;
         let stopped = self.stop_runs(|request| request.chat == chat)?.pop();
-        Ok(stopped.map(|Request { id, chat, agent, .. }| Interrupted { request: id, chat, agent }))
+        Ok(stopped.or(self.give_way(chat, INTERRUPTED)?))
     }
 
     /// Stops the runs that `request` would have to wait for.
@@ -30,7 +31,9 @@ impl ProjectActor {
             other.id != request.id
                 && (other.chat == request.chat || (writes_here(request) && writes_here(other)))
         };
-        self.stop_runs(is_in_the_way).map(drop)
+        let stopped = self.stop_runs(is_in_the_way)?;
+        (stopped.iter().chain([request]))
+            .try_for_each(|it| self.give_way(it.chat, INTERRUPTED).map(drop))
     }
 
     /// Puts a queued request into the run of its chat, or else says why it has to wait.
@@ -88,15 +91,21 @@ impl ProjectActor {
     }
 
     /// Moves a failed request to its fallback. Without one, the chat's next request is held if it
-    /// would only fail in the same way, so that `retry` can still reach this one.
-    pub(super) fn after_failure(&mut self, failed: &Request, run: RunId, code: Code) -> Result<()> {
+    /// would only fail in the same way, so that `retry` can still reach this one. Returns whether
+    /// another request carries it on.
+    pub(super) fn after_failure(
+        &mut self,
+        failed: &Request,
+        run: RunId,
+        code: Code,
+    ) -> Result<bool> {
         let open = self.store().open_requests()?;
         let next = open.iter().find(|other| other.chat == failed.chat && other.id != failed.id);
         if next.is_some_and(|next| next.message == failed.message) {
-            return Ok(());
+            return Ok(true);
         }
         if let Some(fallback) = self.next_fallback(failed).filter(|_| code.is_outage()) {
-            return self.fall_back(failed, run, fallback);
+            return self.fall_back(failed, run, fallback).map(|()| true);
         }
         let would_fail = |next: &&Request| match code {
             Code::Config | Code::NotFound => true,
@@ -108,7 +117,7 @@ impl ProjectActor {
         if let Some(next) = next.filter(|next| next.stage == Stage::Queued).filter(would_fail) {
             self.hold(next, Reason::AfterFailure);
         }
-        Ok(())
+        Ok(false)
     }
 
     fn fall_back(
@@ -126,6 +135,7 @@ impl ProjectActor {
             mode: failed.options.mode.min(limit),
             fallback: Some(rest),
             moved: true,
+            hop: failed.options.hop,
             ..usual
         };
 
@@ -152,7 +162,7 @@ impl ProjectActor {
         Some((agent.clone(), left.cloned().collect()))
     }
 
-    fn stop_runs(&mut self, is_due: impl Fn(&Request) -> bool) -> Result<Vec<Request>> {
+    pub(super) fn stop_runs(&mut self, is_due: impl Fn(&Request) -> bool) -> Result<Vec<Request>> {
         let open = self.store().open_requests()?;
         let running = open.iter().filter(|request| matches!(request.stage, Stage::Running { .. }));
         let due: Vec<_> =

@@ -17,6 +17,7 @@ mod native_ui;
 mod projects;
 mod receipts;
 mod requests;
+mod routing;
 mod settings;
 mod storage;
 mod terminals;
@@ -133,6 +134,11 @@ table! {
     requests::reply,
     receipts::list_omissions,
     receipts::pin_event,
+    routing::list_routes,
+    routing::start_route,
+    routing::route,
+    routing::resume_route,
+    routing::abort_route,
     native_ui::open_native_ui,
     memories::remember <= 7 * limits::MEMORY_IMPORT_BYTES,
     memories::list_memories,

@@ -1,6 +1,6 @@
 //! The `chats`, `pins`, `attachments`, `asks` and `grants` tables.
 
-use loompad_protocol::{Body, Reply, Role, Settlement, TreeChange};
+use loompad_protocol::{Body, CHECKER, Reply, Role, Settlement, TreeChange};
 use rusqlite::params;
 
 use super::Change;
@@ -26,7 +26,7 @@ pub(super) fn apply(&Change { store, db, event, id, chat, agent, run, .. }: &Cha
             "UPDATE chats SET agent = ? WHERE id = ? AND agent = (SELECT agent FROM requests WHERE id = ?)",
             params![agent, chat, request.as_str()],
         ),
-        Body::RequestQueued { options, .. } if options.moved => Ok(()),
+        Body::RequestQueued { options, .. } if options.moved || agent == Some(CHECKER) => Ok(()),
         Body::RequestQueued { request, .. } => match store.request(request)? {
             None => db.run("UPDATE chats SET agent = ? WHERE id = ?", params![agent, chat]),
             // Edited or released, which is no new choice of agent.

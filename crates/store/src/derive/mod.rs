@@ -21,6 +21,7 @@ const CHAT_TABLES: &[&str] = &[
     "grants",
     "changes",
     "outages",
+    "routes",
     "helper_calls",
     "titled_chats",
     "attachments",
@@ -80,6 +81,7 @@ pub(crate) fn apply(store: &Store, event: &Event) -> Result<()> {
             requests::apply(&change)?;
             runs::apply(&change)?;
             crate::helpers::apply(&change)?;
+            crate::routes::apply(&change)?;
             crate::imports::apply(&change)?;
             crate::worktrees::apply(&change)?;
             recall::apply(&change)

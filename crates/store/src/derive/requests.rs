@@ -12,19 +12,21 @@ pub(super) fn apply(change: &Change) -> Result<()> {
     let run = event.run.unwrap_or_default();
     match &event.body {
         Body::RequestQueued { request, message, options } => {
+            // A route's step comes after what the user has sent since the task.
+            let place = options.hop.unwrap_or(*message);
             // It carries the offer to go back, which is made once.
             db.run("DELETE FROM outages WHERE chat = ? AND over", [chat])?;
             db.run(
                 "INSERT INTO requests (id, queued, chat, agent, message, place, options, stage, open)
-                 VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6, ?7, true)
+                 VALUES (?1, ?2, ?3, ?4, ?5, ?8, ?6, ?7, true)
                  ON CONFLICT DO UPDATE SET message = ?5, options = ?6, stage = ?7",
-                params![request.as_str(), id, chat, agent, message.0, Json(options), Json(Stage::Queued)],
+                params![request.as_str(), id, chat, agent, message.0, Json(options), Json(Stage::Queued), place.0],
             )?;
             db.run(
                 "INSERT OR IGNORE INTO queued_messages (id, chat) VALUES (?, ?)",
                 [message.0, chat],
             )?;
-            keep_place(change, request)
+            if options.hop.is_some() { Ok(()) } else { keep_place(change, request) }
         }
         Body::RequestHeld { request, reason } => {
             set_stage(change, request, Stage::Held { event: event.id, reason: *reason })

@@ -74,10 +74,11 @@ fn add_usage(&Change { store, db, event, chat, agent, .. }: &Change, usage: Usag
     )
 }
 
+/// A route's choice is for its step alone.
 fn keep_model(change: &Change, request: &RequestId) -> Result<()> {
     change.db.run(
         "UPDATE bindings SET model = options ->> 'model', effort = options ->> 'effort'
-         FROM requests WHERE requests.id = ?
+         FROM requests WHERE requests.id = ? AND options ->> 'hop' IS NULL
          AND (bindings.chat, bindings.agent) = (requests.chat, requests.agent)",
         [request.as_str()],
     )

@@ -128,6 +128,7 @@ impl Exchange {
                 .filter(|own| !own.is_empty())
                 .unwrap_or(script),
         )
+        .given(request)
     }
 
     #[track_caller]

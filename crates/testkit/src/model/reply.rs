@@ -6,6 +6,7 @@ use loompad_protocol::StepStatus;
 use serde_json::Value;
 use tokio::sync::watch;
 
+use super::Request;
 use super::tools::Action;
 
 /// One answer of the model: some reasoning, some text and a tool call, each optional.
@@ -22,6 +23,7 @@ pub struct Reply {
     pub(super) before: Option<Gate>,
     pub(super) midway: Option<Gate>,
     pub(super) repeats: bool,
+    copies: Option<String>,
 }
 
 /// An error of the provider.
@@ -48,6 +50,7 @@ impl Reply {
             before: None,
             midway: None,
             repeats: false,
+            copies: None,
         }
     }
 
@@ -108,6 +111,11 @@ impl Reply {
         Self { text: text.into(), ..self }
     }
 
+    /// Ends its text with the last line of the request that has this ending.
+    pub fn copying_the_line_that_ends(self, ending: impl Into<String>) -> Self {
+        Self { copies: Some(ending.into()), ..self }
+    }
+
     /// Streams this reasoning summary first.
     pub fn reasoning(self, summary: impl Into<String>) -> Self {
         Self { reasoning: summary.into(), ..self }
@@ -126,6 +134,14 @@ impl Reply {
     /// Stalls after the first word of the text until the gate is released.
     pub fn paused_by(self, gate: &Gate) -> Self {
         Self { midway: Some(gate.clone()), ..self }
+    }
+
+    pub(super) fn given(mut self, request: &Request) -> Self {
+        if let Some(ending) = &self.copies {
+            self.text.push('\n');
+            self.text.extend(request.text().lines().rfind(|line| line.ends_with(ending)));
+        }
+        self
     }
 
     fn acting(action: Action) -> Self {

@@ -1,18 +1,20 @@
-//! When the helper is called: after a turn, and for a recap. Nothing calls it by the clock.
+//! When the helper is called: after a turn, for a recap, and for the next step of `auto`.
+//! Nothing calls it by the clock.
 
 mod calls;
 mod tasks;
 
 use loompad_brain::helper::{Segment, plain_recap};
-use loompad_protocol::{Body, ChatId, EventId, HelperJob, Outcome, Problem, Recap, RunId};
+use loompad_protocol::{Body, ChatId, EventId, HelperJob, Outcome, Problem, Recap, Route, RunId};
 use loompad_store::{NewEvent, Request};
 use tokio::sync::oneshot;
 
 use self::calls::perform;
-use self::tasks::Order;
+use self::tasks::{Fork, Order};
 use super::{Later, ProjectActor};
 use crate::Result;
 use crate::config::{AgentConfig, Config};
+use crate::route::Signal;
 
 /// The helper is offered once a project has had this many runs.
 const RUNS_BEFORE_OFFER: u32 = 10;
@@ -24,6 +26,7 @@ impl ProjectActor {
     /// Its jobs begin after the run has ended. No fault of the helper's may reach the run.
     pub(super) fn brief_helper(&mut self, request: &Request, run: RunId, outcome: Outcome) {
         if outcome == Outcome::Completed
+            && !request.is_check()
             && let Err(problem) = self.order_after(request, run)
         {
             tracing::warn!(%problem, "cannot brief the helper");
@@ -43,6 +46,31 @@ impl ProjectActor {
             _ = reply.send(project.call(move |actor| actor.read_recap(chat, problem)).await);
         });
         Ok(recap)
+    }
+
+    pub(super) fn helper_picks_steps(&self) -> bool {
+        let picks =
+            |it: Config| it.helper_agent().is_some() && it.helper.jobs.contains(&HelperJob::Route);
+        self.helper_config().is_ok_and(picks)
+    }
+
+    /// If the route still waits when the helper has had its chance, the rules choose.
+    pub(super) fn ask_helper_for_step(&self, route: &Route) -> Result<()> {
+        let (project, host) = (self.handle()?, self.host.clone());
+        let fork = Fork { chat: route.chat, route: route.id, hops: route.hops.len() };
+        tokio::spawn(async move {
+            let failure = perform(&project, &host, Order::Route(fork)).await.err();
+            let cause = failure.map_or("it was not asked".to_owned(), |problem| problem.message);
+            let choose = move |actor: &mut Self| match actor.route_at(fork)? {
+                Some(route) => actor.record_move(&route, Signal::Chosen(Err(cause))),
+                None => Ok(()),
+            };
+            _ = project
+                .call(choose)
+                .await
+                .inspect_err(|problem| tracing::warn!(%problem, "cannot choose a step"));
+        });
+        Ok(())
     }
 
     fn read_recap(&self, chat: ChatId, problem: Option<Problem>) -> Result<Recap> {

@@ -1,11 +1,15 @@
 //! What each job asks the helper, and what is stored of the answer.
 
+use loompad_brain::helper::route::Choices;
 use loompad_brain::helper::{Brief, Extraction, Segment, title};
-use loompad_protocol::{AgentId, Author, Body, ChatId, Code, EventId, HelperJob, RunId};
+use loompad_protocol::{
+    AgentId, Author, Body, ChatId, Code, EventId, HelperJob, Route, RouteState, RunId,
+};
 use loompad_store::NewEvent;
 
 use crate::Result;
 use crate::project::ProjectActor;
+use crate::route::{Signal, choices};
 
 /// A job that waits for its turn.
 #[derive(Clone, Copy, Debug)]
@@ -14,6 +18,15 @@ pub(super) enum Order {
     Title(ChatId),
     Summary(ChatId),
     Recap(ChatId),
+    Route(Fork),
+}
+
+/// The point in a route at which its next step is wanted.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Fork {
+    pub chat: ChatId,
+    pub route: EventId,
+    pub hops: usize,
 }
 
 /// What an answer is checked against.
@@ -21,6 +34,7 @@ pub(super) enum Task {
     Memory(Extraction),
     Title,
     Summary(Segment),
+    Route(Fork, Choices),
 }
 
 /// A job that the helper is working on.
@@ -45,7 +59,8 @@ impl Order {
         let (Self::Memory { chat, .. }
         | Self::Title(chat)
         | Self::Summary(chat)
-        | Self::Recap(chat)) = self;
+        | Self::Recap(chat)
+        | Self::Route(Fork { chat, .. })) = self;
         chat
     }
 
@@ -55,6 +70,7 @@ impl Order {
             Self::Title(_) => HelperJob::Title,
             Self::Summary(_) => HelperJob::Summary,
             Self::Recap(_) => HelperJob::Recap,
+            Self::Route(_) => HelperJob::Route,
         }
     }
 }
@@ -75,7 +91,20 @@ impl ProjectActor {
             Order::Title(chat) => title::brief(store, chat)?.map(|brief| (Task::Title, brief)),
             Order::Summary(chat) => Segment::of_old_work(store, chat)?.map(summing_up),
             Order::Recap(chat) => Segment::of_chat(store, chat)?.map(summing_up),
+            Order::Route(fork) => {
+                let open = self.route_at(fork)?.and_then(|route| Some((choices(&route)?, route)));
+                let Some((choices, route)) = open else { return Ok(None) };
+                let brief = choices.brief(store, &route)?;
+                Some((Task::Route(fork, choices), brief))
+            }
         })
+    }
+
+    /// `None` if it has moved on, or given way.
+    pub(super) fn route_at(&self, Fork { chat, route, hops }: Fork) -> Result<Option<Route>> {
+        let waits =
+            |it: &Route| (it.id, it.hops.len(), it.state) == (route, hops, RouteState::Choosing);
+        Ok(self.store().route(chat)?.filter(waits))
     }
 
     pub(super) fn take_answer(&mut self, call: &Call, answer: &str) -> Result<Tally> {
@@ -83,6 +112,13 @@ impl ProjectActor {
         let (body, kept, dropped) = match &call.task {
             Task::Memory(extraction) => {
                 return self.take_proposals(extraction, &call.agent, answer);
+            }
+            Task::Route(fork, choices) => {
+                let Some(route) = self.route_at(*fork)? else {
+                    return Ok(Tally { kept: 0, dropped: 1 });
+                };
+                self.record_move(&route, Signal::Chosen(Ok(choices.read(&route, answer)?)))?;
+                return Ok(Tally { kept: 1, dropped: 0 });
             }
             // The user has named it in the meantime.
             Task::Title if self.store().is_titled(chat)? => {

@@ -47,6 +47,7 @@ pub fn run_turn(wire: &mut Wire, id: &Value, params: &Value) -> Result<()> {
                 end_tool(wire, &call, true, &std::fs::read_to_string(path)?)?;
             }
             ("shell", command) => shell(wire, &call, command)?,
+            ("speak", program) => wire.say(&output_of(program, &texts.concat())?)?,
             ("ask", "") => ask(wire, &call, "the moon")?,
             ("call", method) => {
                 let response = wire.call(method, json!({}))?;
@@ -150,6 +151,12 @@ fn shell(wire: &mut Wire, call: &str, command: &str) -> Result<()> {
     let ran = sh.args(["-c", command]).stdin(Stdio::null()).process_group(0).output()?;
     let output = [ran.stdout, ran.stderr].concat();
     end_tool(wire, call, ran.status.success(), &String::from_utf8_lossy(&output))
+}
+
+fn output_of(program: &str, input: &str) -> Result<String> {
+    let mut child = Command::new(program).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes())).transpose()?;
+    Ok(String::from_utf8(child.wait_with_output()?.stdout)?)
 }
 
 fn ask(wire: &mut Wire, call: &str, target: &str) -> Result<()> {
