@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use loompad_protocol::{
-    Body, Delivery, Event, EventId, Millis, Mode, Outcome, Problem, Role, RunId, Usage,
+    Body, CHECKER, Delivery, Event, EventId, Millis, Mode, Outcome, Problem, Role, RunId, Usage,
 };
 
 use super::line::{Line, beside, hang, note};
@@ -123,7 +123,7 @@ impl Narrator {
             }
             Body::RunStarted { mode, model, .. } => {
                 self.starts.extend(event.run.map(|run| (run, event.ts)));
-                let mode = (*mode != Mode::default()).then(|| mode.as_str());
+                let mode = (*mode != Mode::default() && agent != CHECKER).then(|| mode.as_str());
                 let head = Line::new(THREAD.bold(), agent).details(model.as_deref()).details(mode);
                 hang(&Line::new(THREAD, "● "), head.wrap(width.saturating_sub(2)))
             }
@@ -157,6 +157,8 @@ impl Narrator {
             | Body::RouteChanged { .. } => routes::tell(event, width),
             Body::Compacted => note(&format!("{agent} compacted its history")),
             Body::Notice { text } => warning(text),
+            // Its verdict has just been told.
+            Body::RunEnded { outcome: Outcome::Completed, .. } if agent == CHECKER => Vec::new(),
             Body::RunEnded { outcome, usage, error, .. } => {
                 let start = event.run.and_then(|run| self.starts.remove(&run));
                 let mut lines =

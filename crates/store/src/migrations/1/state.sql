@@ -43,7 +43,7 @@ CREATE TABLE requests (
     stage   TEXT NOT NULL,
     open    INTEGER NOT NULL
 ) STRICT;
-CREATE INDEX requests_by_chat ON requests (chat, queued);
+CREATE INDEX requests_by_chat ON requests (chat, place, queued);
 CREATE INDEX requests_by_message ON requests (message);
 CREATE INDEX open_requests ON requests (place) WHERE open;
 
