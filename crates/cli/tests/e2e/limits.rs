@@ -160,3 +160,15 @@ fn a_fallback_does_not_overrule_a_later_handoff() {
     loom.wait_for(&request, |body| matches!(body, Body::RunEnded { error: None, .. }));
     assert_eq!(loom.activity().next, Some("b".into()));
 }
+
+#[test]
+fn an_overload_and_a_lost_sign_in_are_shown_and_fall_back_like_a_limit() {
+    let loom = scripted(&["a"]);
+    for (script, state) in [("overloaded", "a is overloaded"), ("fail 401", "a is signed out")] {
+        let ran = loom.run(&["send", "-a", "a", "--fallback", "claude", script]);
+
+        assert_has(&ran.err, &format!("{state}; falling back to claude"));
+        assert_eq!(ran.ok(), "ok\n");
+        assert_has(&loom.ok(&["status"]), state);
+    }
+}
