@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
+use loompad_client::Home;
 use loompad_protocol::{
-    Body, Chat, Comparison, ComparisonSummary, Delivery, EventId, KeptTree, Picked, Progress, Role,
+    Body, Chat, Comparison, ComparisonSummary, Contender, Delivery, EventId, KeptTree,
+    NewComparison, Origin, Picked, Progress, Role,
 };
 use loompad_testkit::{Agent, Gate, Loom, Reply, wait_until};
 use serde_json::json;
@@ -375,4 +377,22 @@ fn a_terminal_has_the_answers_side_by_side_and_ctrl_c_stops_them_all() {
     let screen = terminal.wait_for("These are proposals.");
     assert!(screen.lines().any(|line| line.matches("so far waiting").count() == 2), "{screen}");
     assert_eq!((terminal.exit_code(), states(&show(&loom))), (1, vec![Progress::Interrupted; 2]));
+}
+
+#[tokio::test]
+async fn the_same_id_again_starts_nothing_more() {
+    let loom = repository();
+    let client = Home::new(&loom.loom_home()).unwrap().client();
+    let chat = loom.json::<Chat>(&["chat", "new"])[0].id;
+    let place = client.enter(&Origin { cwd: loom.project(), env: None }).await.unwrap();
+    let project = client.project(&place.project.id);
+    let contenders = ["a", "b"].map(|name| Contender { agent: name.into(), model: None }).into();
+    let (id, text) = (Some("once".into()), "Hello.".to_owned());
+    let new = NewComparison { id, text, contenders, ..NewComparison::default() };
+
+    let (first, racing) = tokio::join!(project.compare(chat, &new), project.compare(chat, &new));
+    let later = project.compare(chat, &new).await;
+
+    assert_eq!([racing.unwrap().id, later.unwrap().id], [first.unwrap().id; 2]);
+    assert_eq!(shell(&loom, "ls $LOOM_HOME/worktrees").lines().count(), 2);
 }
