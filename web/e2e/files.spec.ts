@@ -74,7 +74,7 @@ test("Source Control follows the tree, and shows who waits for the user", async 
   loom.write("a.txt", "two\n");
   await loom.script({ act: { shellWithApproval: "git push" } });
   await loom.run("send", "-a", "claude", "--detach", "Add a file");
-  await expect(rail.getByRole("link", { name: "Waits for your answer" })).toBeVisible();
+  await expect(rail.getByRole("link", { name: "Asks you" })).toBeVisible();
   await rail.getByRole("link", { name: "a.txt modified" }).click();
   const dock = page.getByRole("complementary", { name: "File", exact: true });
   await expect(dock.getByRole("group", { name: "Diff" })).toContainText(/−one.*\+two/);

@@ -73,7 +73,7 @@ test("each tab has its own shell, which has the pane's size", async ({ loom, pag
   await expect(page.getByRole("heading", { name: "No terminal is open" })).toBeVisible();
 });
 
-test("Ctrl+C stops a flood of output, and a long paste arrives whole", async ({
+test("Ctrl+C stops a flood or copies a selection, and a long paste arrives whole", async ({
   loom,
   page,
   open,
@@ -85,6 +85,14 @@ test("Ctrl+C stops a flood of output, and a long paste arrives whole", async ({
   await expect(screen).toContainText("flood");
   await page.keyboard.press("Control+c");
   await expect(screen).toContainText(/[$#]\s*$/);
+
+  await run(page, "clear; echo copy''me");
+  await expect(screen).toContainText(/^copyme/);
+  await page.locator(".xterm-screen").dblclick({ position: { x: 10, y: 6 } });
+  await page.keyboard.press("ControlOrMeta+c");
+  await page.keyboard.press("ControlOrMeta+v");
+  await expect(screen).toContainText(/[$#] copyme/);
+  await page.keyboard.press("Control+u");
 
   const text = "naïve 红\n".repeat(5_000);
   await run(page, "stty -echo; echo re''ady; head -n 5000 > pasted");

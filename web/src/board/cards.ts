@@ -38,7 +38,7 @@ export function describeStanding(standing: Standing): Wording {
     case "queued":
       return { tone: "neutral", text: "Queued" };
     case "asking":
-      return { tone: "warn", text: "Waits for your answer" };
+      return { tone: "warn", text: "Asks you" };
     case "held":
       return { tone: "warn", text: "Held for you" };
     case "stalled":

@@ -148,10 +148,12 @@ function Match({
       {...row(false)}
     >
       <code className="muted">{line}</code>
-      <code className="truncate">
-        {before}
+      <code className={styles.excerpt}>
+        <span>
+          <bdi>{before}</bdi>
+        </span>
         <mark>{found}</mark>
-        {after}
+        <span>{after}</span>
       </code>
     </Link>
   );

@@ -61,6 +61,9 @@ function Row({ ticket }: { ticket: Ticket }): ReactNode {
           {title}
         </GitHubLink>
         <div className={`row wrap small muted ${styles.details}`}>
+          <span className={styles.brief}>
+            #{number} · {state} ·
+          </span>
           <span className="truncate">{author ?? "ghost"}</span>
           {labels.map(({ name, color }) => (
             <span key={name} className={`truncate ${styles.label}`} style={hue(color)}>

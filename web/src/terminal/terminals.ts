@@ -5,7 +5,7 @@ import { answer, api, problemOf } from "../api/client";
 import { queries, refresh } from "../api/queries";
 import type { Terminal } from "../api/schema";
 import { remembered } from "../lib/remembered";
-import { toggleTerminal } from "../shell/layout";
+import { toggleTerminal, useLayout } from "../shell/layout";
 import type { TreeIds } from "../shell/workplace";
 
 /** The pane takes its own size once it is drawn. */
@@ -47,7 +47,8 @@ export async function closeTerminal(ids: TreeIds, { id }: Terminal): Promise<voi
     if (problemOf(error).code !== "not_found") throw error;
   });
   await refreshTerminals();
-  if (queries.getQueryData<Terminal[]>(keyOf(ids))?.length === 0) toggleTerminal();
+  const wasLast = queries.getQueryData<Terminal[]>(keyOf(ids))?.length === 0;
+  if (wasLast && useLayout.getState().open.terminal) toggleTerminal();
 }
 
 export function refreshTerminals(): Promise<void> {
