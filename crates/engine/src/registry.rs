@@ -1,5 +1,6 @@
 //! Which folder is which project. Each has a `project.json` beside its log.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -109,10 +110,18 @@ impl Registry {
         self.save(ProjectId(random_hex::<5>()), root)
     }
 
-    /// The project that a backup's would take the place of. If there is none, that one itself.
-    pub fn counterpart_of(&self, saved: &Project) -> Project {
-        let at_its_root = || self.position(&saved.root).map(|at| describe(&self.projects[at]));
-        self.get(&saved.id).ok().or_else(at_its_root).unwrap_or_else(|| saved.clone())
+    /// For each project of a backup, the one that it would take the place of, or else itself. That
+    /// has its id or its root, and no two get the same.
+    pub fn counterparts_of(&self, saved: &[Project]) -> Vec<Project> {
+        let mut taken: HashSet<_> = saved.iter().map(|project| project.id.clone()).collect();
+        let counterpart = |saved: &Project| {
+            let at_its_root = || {
+                let project = describe(&self.projects[self.position(&saved.root)?]);
+                taken.insert(project.id.clone()).then_some(project)
+            };
+            self.get(&saved.id).ok().or_else(at_its_root).unwrap_or_else(|| saved.clone())
+        };
+        saved.iter().map(counterpart).collect()
     }
 
     pub fn rename(&mut self, id: &ProjectId, name: String) -> Result<Project> {

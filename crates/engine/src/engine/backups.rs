@@ -62,8 +62,9 @@ impl Engine {
     pub async fn restore(&self, request: Restore) -> Result<Restored> {
         let _turn = self.upkeep.lock().await;
         let mut staged = Vec::new();
-        for saved in chosen_projects(&request)? {
-            let project = self.projects.lock().await.registry.counterpart_of(&saved);
+        let chosen = chosen_projects(&request)?;
+        let places = self.projects.lock().await.registry.counterparts_of(&chosen);
+        for (saved, project) in chosen.into_iter().zip(places) {
             let (source, folder) =
                 (place_in(&request.folder, &saved), place_in(self.home(), &project));
             let store = block_in_place(|| stage(&source, &folder, request.replace))
