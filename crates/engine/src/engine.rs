@@ -177,7 +177,9 @@ impl Engine {
 
     pub async fn rename_project(&self, id: &ProjectId, name: String) -> Result<Project> {
         crate::check_name("project's name", &name)?;
-        self.projects.lock().await.registry.rename(id, name)
+        let project = self.projects.lock().await.registry.rename(id, name)?;
+        self.host.changes.send_replace(());
+        Ok(project)
     }
 
     pub async fn relink(&self, id: &ProjectId, root: &Path) -> Result<Project> {

@@ -5,6 +5,7 @@ mod chat;
 mod helper;
 mod ledger;
 mod memory;
+mod omissions;
 mod packet;
 mod properties;
 mod retrieval;
