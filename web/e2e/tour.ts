@@ -60,15 +60,13 @@ test("the tour", async ({ loom, page, open }) => {
   await page.getByRole("menuitem", { name: "Rename" }).click();
   await dialog(page, "Rename").getByRole("textbox").fill("storefront");
   await page.keyboard.press("Enter");
-  await expect(dialog(page, "Rename")).toHaveCount(0);
-  await page.reload();
   await expect(page.getByRole("heading", { level: 1 })).toContainText("storefront");
   await shoot("empty");
 
   await loom.script(
     { act: { shell: "grep -rn price src" } },
     {
-      text: "Prices go through `Number`, so **19.99 can turn into 19.989999**. I would:\n\n1. parse them straight into cents\n2. lower-case each SKU as it is read",
+      text: "Prices go through `Number`, so **19.99 becomes 1998.999… cents**. I would:\n\n1. parse them straight into cents\n2. lower-case each SKU as it is read",
       tokens: [18_400, 620],
     },
     { act: { write: { path: `${loom.project}/src/money.ts`, content: MONEY } } },

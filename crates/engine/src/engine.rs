@@ -265,9 +265,21 @@ impl Engine {
     async fn surroundings(&self, origin: Origin) -> Result<Surroundings> {
         let site = self.site(&origin.cwd).await?;
         let config = Config::load(self.home(), Some(&site.top))?;
-        let env =
-            origin.env.map_or_else(|| block_in_place(|| self.host.login_environment()), Arc::new);
+        let env = match origin.env {
+            Some(env) => Arc::new(env),
+            None => self.environment_at(&site).await?,
+        };
         Ok(Surroundings { site, config, env })
+    }
+
+    /// What an agent would start with there, for a caller such as a browser, which brings none.
+    async fn environment_at(&self, site: &Site) -> Result<Arc<Environment>> {
+        let project = self.projects.lock().await.registry.find(&site.root)?;
+        let Some(project) = project else {
+            return Ok(block_in_place(|| self.host.login_environment()));
+        };
+        let tree = site.tree.clone();
+        self.project(&project.id).await?.call(move |actor| Ok(actor.environment(&tree))).await
     }
 }
 

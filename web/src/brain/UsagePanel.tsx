@@ -48,7 +48,7 @@ export function UsagePanel(): ReactNode {
           rows.length === 0 ? (
             <Empty icon={ChartColumn} title="No agent has run in that time" />
           ) : (
-            <div className="scroll">
+            <div className={`scroll ${brain.scroller}`}>
               <div className={`stack ${brain.column} ${brain.page}`}>
                 <Chart rows={rows} days={Number(days)} unit={unit} />
                 <Table spenders={bySpender(rows)} />

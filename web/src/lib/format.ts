@@ -20,7 +20,7 @@ export function bytes(value: number): string {
 export function duration(millis: number): string {
   const seconds = Math.max(0, Math.round(millis / 1_000));
   const minutes = Math.floor(seconds / 60);
-  if (minutes === 0) return `${seconds}s`;
+  if (minutes === 0) return seconds === 0 ? "<1s" : `${seconds}s`;
   return minutes < 60
     ? `${minutes}m ${seconds % 60}s`
     : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;

@@ -176,7 +176,7 @@ function AgentChoice({
       agents: agents.includes(name) ? agents.filter((it) => it !== name) : [...agents, name],
     });
   return (
-    <fieldset className="stack tight">
+    <fieldset className="stack">
       <legend>Agents</legend>
       <div className="row wrap">
         {installed(offered.data).map(({ name }) => (
@@ -226,7 +226,7 @@ function RouteChoice({
   const offer = offers.find((it) => it.name === route);
   return (
     <Field
-      label="Route"
+      label="Named route"
       hint={offer?.problem ? <ProblemText problem={offer.problem} /> : offer && castOf(offer)}
     >
       {(id) => (

@@ -81,7 +81,7 @@ function AgentEntry({ agent, isConfigured }: { agent: Agent; isConfigured: boole
           <AgentMark agent={name} /> {name} {!program && <Badge>not installed</Badge>}
         </>
       }
-      detail={dotted(kind !== name && kind, MODES[mode].name, model, role)}
+      detail={dotted(kind !== name && kind, `Mode: ${MODES[mode].name}`, model, role)}
     >
       <Menu align="end" trigger={<IconButton icon={Ellipsis} label={`Change ${name}`} />}>
         <MenuItem onSelect={() => askForRole(agent)}>Role…</MenuItem>

@@ -125,7 +125,7 @@ impl ProjectActor {
         Config::load(&self.host.home, Some(&self.tree(tree)?.path))
     }
 
-    pub(super) fn environment(&self, tree: &TreeId) -> Arc<Environment> {
+    pub(crate) fn environment(&self, tree: &TreeId) -> Arc<Environment> {
         self.tree_environments.get(tree).cloned().unwrap_or_else(|| self.host.login_environment())
     }
 
