@@ -26,5 +26,9 @@ export default defineConfig({
     chunkSizeWarningLimit: 1_000,
     license: { fileName: "licenses.txt" },
     reportCompressedSize: false,
+    // What every page needs goes in one file, not in one for each pane that shares some of it.
+    rolldownOptions: {
+      output: { codeSplitting: { groups: [{ name: "app", tags: ["$initial"] }] } },
+    },
   },
 });

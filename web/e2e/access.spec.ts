@@ -20,6 +20,13 @@ test("a link signs in once, and leaves no token in the address", async ({
   await expectAccessible(stranger);
 });
 
+test("loom web hands its link to the desktop's browser", async ({ loom }) => {
+  test.skip(process.platform !== "linux", "elsewhere it would open the user's own browser");
+  loom.install("xdg-open", '#!/bin/sh\necho "$1" > ../opened\n');
+  const link = await loom.run("web");
+  await expect.poll(() => loom.read("../opened")).toBe(link);
+});
+
 test("signing in again adds no device", async ({ loom, page, open }) => {
   await open();
   await page.goto("about:blank");

@@ -26,6 +26,10 @@ test("a command runs only once it is approved, and a refusal gives its reason", 
 
   await button(approval, "Approve").press("Enter");
   await expect(approval).toContainText("open('denied'");
+  // The second half of a double click.
+  await button(approval, "Approve").evaluate((it) =>
+    it.dispatchEvent(new MouseEvent("click", { detail: 2, bubbles: true })),
+  );
   await approval.getByRole("textbox").fill("one is enough");
   await button(approval, "Deny").click();
   await turnsEnded(page, 1);

@@ -149,7 +149,13 @@ export class ChatLog {
 
   #flush(): void {
     const frames = this.#frames.splice(0);
-    if (frames.length > 0) this.#change((stretch) => withFrames(stretch, frames));
+    if (frames.length === 0) return;
+    this.#change((stretch) => withFrames(stretch, frames));
+    // The view has stayed far behind. It gets the rest when it comes to it.
+    if ((this.store.getState().stretch?.events.length ?? 0) > 3 * HELD) {
+      this.#unfollow();
+      this.#change((stretch) => ({ ...stretch, drafts: [], hasNewer: true }));
+    }
   }
 
   #change(change: (stretch: Stretch) => Stretch): void {

@@ -1,6 +1,6 @@
 import type { UseMutationResult } from "@tanstack/react-query";
 import { CircleHelp, ShieldQuestion } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type MouseEvent, type ReactNode, useState } from "react";
 import { answer, api } from "../api/client";
 import { useAction } from "../api/queries";
 import type { Reply, ToolKind } from "../api/schema";
@@ -29,6 +29,11 @@ function useReply(ask: number): UseMutationResult<unknown, Error, Reply> {
   );
 }
 
+/** The second half of a double click could land on the next approval, which nobody has read. */
+function ignoreRepeat(click: MouseEvent): void {
+  if (click.detail > 1) click.stopPropagation();
+}
+
 /** Nothing of it is clipped or hidden, since the user approves exactly this. */
 export function ApprovalCard({ event }: { event: EventOf<"approval_asked"> }): ReactNode {
   const reply = useReply(event.id);
@@ -46,7 +51,7 @@ export function ApprovalCard({ event }: { event: EventOf<"approval_asked"> }): R
         ) : (
           <p className="small muted verbatim">{detail}</p>
         ))}
-      <fieldset className="row wrap" disabled={reply.isPending}>
+      <fieldset className="row wrap" disabled={reply.isPending} onClickCapture={ignoreRepeat}>
         <Button variant="primary" onClick={() => reply.mutate({ reply: "approve" })}>
           Approve
         </Button>
