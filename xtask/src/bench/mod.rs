@@ -9,6 +9,7 @@ mod storage;
 mod stream;
 mod transcript;
 mod tui;
+mod web;
 
 use std::path::Path;
 use std::process::{Command, ExitCode};
@@ -30,6 +31,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("snapshot", snapshot::measure),
     ("storage", storage::measure),
     ("tui", tui::measure),
+    ("web", web::measure),
 ];
 
 #[derive(clap::Args)]
