@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: the release build, through the interfaces that users call.
 
+mod adopt;
 mod daemon;
 mod memory;
 mod recall;
@@ -11,6 +12,7 @@ mod transcript;
 mod tui;
 mod web;
 
+use std::fs;
 use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::time::{Duration, Instant};
@@ -28,6 +30,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("send", send::measure),
     ("memory", memory::measure),
     ("recall", recall::measure),
+    ("adopt", adopt::measure),
     ("snapshot", snapshot::measure),
     ("storage", storage::measure),
     ("tui", tui::measure),
@@ -99,7 +102,18 @@ impl Figure {
 
     fn resident(measure: impl Into<String>, pid: u32, budget_mb: u32) -> Result<Self> {
         let ps = Command::new("ps").args(["-o", "rss=", "-p", &pid.to_string()]).output()?;
-        let megabytes = String::from_utf8(ps.stdout)?.trim().parse::<f64>()? * 1024.0 / 1e6;
+        Self::size(measure, &String::from_utf8(ps.stdout)?, budget_mb)
+    }
+
+    /// The largest that the daemon's resident set has been, which only Linux tells.
+    fn peak_memory(measure: impl Into<String>, loom: &Loom, budget_mb: u32) -> Result<Self> {
+        let status = fs::read_to_string(format!("/proc/{}/status", loom.status().daemon.pid))?;
+        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
+        Self::size(measure, peak.unwrap_or_default(), budget_mb)
+    }
+
+    fn size(measure: impl Into<String>, kibibytes: &str, budget_mb: u32) -> Result<Self> {
+        let megabytes = kibibytes.trim().parse::<f64>()? * 1024.0 / 1e6;
         Ok(Self {
             measure: measure.into(),
             result: format!("{megabytes:.1} MB"),
