@@ -110,3 +110,18 @@ fn nor_can_it_inherit_full_mode_from_another_request() {
     assert_eq!(api.call("POST ~/chats/1/retry", &headers, "{}").0, 403);
     assert_eq!(api.call("POST ~/chats/1/retry", &headers, r#"{"mode":"edit"}"#).0, 200);
 }
+
+#[test]
+fn a_route_starts_once_for_its_id_and_takes_a_command_only_with_the_terminal_grant() {
+    let loom = scripted(&["a"]);
+    loom.ok(&["chat", "new"]);
+    let route = json!({ "id": "once", "spec": "a", "task": "say hi", "check": "true" }).to_string();
+    let start = |flags| {
+        let headers = device(&loom, flags).1 + "Content-Type: application/json\r\n";
+        Api::of(&loom).call("POST ~/chats/1/route", &headers, &route).0
+    };
+
+    assert_eq!([&[][..], &["--terminal"], &["--terminal"]].map(start), [403, 200, 200]);
+
+    assert_eq!(messages(&loom.events(), Role::User), ["say hi"]);
+}

@@ -56,7 +56,12 @@ impl Journal {
 
     /// The id that the next event to be recorded or committed gets.
     pub fn next_id(&self) -> Result<EventId> {
-        Ok(EventId(self.store.head()?.0 + self.pending.len() as i64 + 1))
+        self.id_after(0)
+    }
+
+    /// The id of the event that comes after this many more.
+    pub fn id_after(&self, others: usize) -> Result<EventId> {
+        Ok(EventId(self.store.head()?.0 + (self.pending.len() + others) as i64 + 1))
     }
 
     pub fn is_behind(&self) -> bool {

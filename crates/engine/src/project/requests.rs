@@ -36,7 +36,7 @@ impl ProjectActor {
         }
         let chat = self.chat(chat)?;
         let agent = self.choose_agent(&chat, dispatch.agent.as_ref())?;
-        let message = EventId(self.journal.next_id()?.0 + before.len() as i64);
+        let message = self.journal.id_after(before.len())?;
         before.push(self.user_event(
             chat.id,
             &agent.name,

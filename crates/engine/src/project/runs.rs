@@ -258,7 +258,7 @@ impl ProjectActor {
             packet = format!("{PACKET_OPENING} It has just begun.\n{PACKET_CLOSING}\n");
         }
 
-        let run = RunId(self.journal.next_id()?.0 + before.len() as i64);
+        let run = RunId(self.journal.id_after(before.len())?.0);
         let within = [run_started(request, Some(epoch), found.snapshot)]
             .into_iter()
             .chain(found.notices)

@@ -6,8 +6,8 @@ mod steps;
 mod suggestions;
 
 use loompad_protocol::{
-    Body, ChatId, Code, Duty, Environment, Event, EventId, Mode, NewRoute, Outage, Problem,
-    RequestId, Route, RouteOffer, RoutePlan, RouteState, RouteStep, StepResult, TreeId,
+    Body, ChatId, Code, Duty, Environment, Event, NewRoute, Outage, Problem, RequestId, Route,
+    RouteOffer, RoutePlan, RouteState, RouteStep, StepResult, TreeId,
 };
 use loompad_store::{NewEvent, Request};
 
@@ -62,12 +62,12 @@ impl ProjectActor {
             self.move_route(&old, Signal::Aborted("another has taken its place"), &mut events)?;
         }
 
-        let task = self.id_after(&events)?;
+        let task = self.journal.id_after(events.len())?;
         let prompt = Prompt { text: asked.task.clone(), ..Prompt::default() };
         events.push(self.user_event(chat, &plan.steps[0].agent, prompt)?);
         let notices = unenforced(&plan);
         let body = Body::RouteStarted { key: asked.id, task, plan };
-        let id = self.id_after(&events)?;
+        let id = self.journal.id_after(events.len())?;
         let started = Event { id, ts: now(), chat: Some(chat), agent: None, run: None, body };
         let route = Route::started_by(&started).expect("it is the start of a route");
         let opening = [started.body].into_iter().chain(notices);
@@ -157,7 +157,7 @@ impl ProjectActor {
             self.request_environments.insert(request.clone(), env.clone());
         }
         let mut options = options(route, step);
-        options.hop = Some(self.id_after(events)?);
+        options.hop = Some(self.journal.id_after(events.len())?);
         let seat = Seat { chat: route.chat, agent: route.plan.steps[step].agent.clone() };
         let queued = Body::RequestQueued { request, message: route.task, options };
         events.extend([stepped, queued].map(|body| seat.event(None, body)));
@@ -189,6 +189,9 @@ impl ProjectActor {
 
     fn plan_route(&self, chat: ChatId, asked: &NewRoute, by: Authority) -> Result<RoutePlan> {
         input::check_name("route", &asked.spec)?;
+        if asked.check.is_some() {
+            by.require_terminal("give a route a command to run")?;
+        }
         let tree = self.chat(chat)?.tree;
         let (config, env) = (self.config(&tree)?, self.environment(&tree));
         let mut plan = self.cast(&config, &env)?.plan(asked)?;
@@ -205,14 +208,11 @@ impl ProjectActor {
 
     fn check_authority(&self, chat: ChatId, plan: &RoutePlan, by: Authority) -> Result<()> {
         let config = self.config(&self.chat(chat)?.tree)?;
-        plan.steps.iter().try_for_each(|step| match (step.duty, step.mode) {
-            (Duty::Check, Mode::Full) => by.require_terminal("give a route a command to run"),
-            (Duty::Check, _) => Ok(()),
-            (_, mode) => by.check(mode, config.agent(&step.agent)?.mode),
-        })
+        let mut steps = plan.steps.iter().filter(|step| step.duty != Duty::Check);
+        steps.try_for_each(|step| by.check(step.mode, config.agent(&step.agent)?.mode))
     }
 
-    /// The configured agent comes first. One that is known to be limited is left out, if others are there.
+    /// The configured agent comes first. One that is limited is left out, unless all are.
     fn cast<'a>(&self, config: &'a Config, env: &Environment) -> Result<Cast<'a>> {
         let outages = self.store().outages()?;
         let is_limited = |agent: &&AgentConfig| {
@@ -248,10 +248,6 @@ impl ProjectActor {
                 .hint("See how it went with `loom route status`."));
         }
         Ok(route)
-    }
-
-    fn id_after(&self, events: &[NewEvent]) -> Result<EventId> {
-        Ok(EventId(self.journal.next_id()?.0 + events.len() as i64))
     }
 }
 
