@@ -75,7 +75,8 @@ pub(crate) fn with_pulls(
     let place = |ticket: &Ticket| Some(column_of_pull(ticket.pull.as_ref()?.readiness));
     let with_its_pull = |(branch, card): (Option<String>, Card)| {
         let ticket = pulls.iter().find(|ticket| branch_of(ticket) == branch).cloned();
-        let follows = card.chat.current && matches!(card.column, None | Some(Column::InReview));
+        let follows =
+            card.chat.current && !matches!(card.column, Some(Column::Working | Column::NeedsYou));
         let column = ticket.as_ref().filter(|_| follows).and_then(place).or(card.column)?;
         Some(BoardCard { column, work: Some(card), branch, ticket })
     };

@@ -26,7 +26,7 @@ pub struct Daemon {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Stop {
-    /// Refuse, with `conflict`, while a request is open or an agent's command still runs.
+    /// Refuse, with `conflict`, while a request is open, or an agent's command or a terminal runs.
     #[serde(default)]
     pub only_if_idle: bool,
 }

@@ -27,7 +27,7 @@ pub(crate) async fn ask(command: Command, limit: usize) -> Result<Answer, Proble
         let mut child = command.spawn()?;
         let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
         let output = async {
-            let output = head(stdout.expect("stdout is piped"), limit + 1).await?;
+            let output = head(stdout.expect("stdout is piped"), limit.saturating_add(1)).await?;
             if output.len() > limit { child.start_kill().map(|()| output) } else { Ok(output) }
         };
         let complaint = async {

@@ -63,7 +63,7 @@ impl SourceControl {
     async fn inert_git(&self) -> Result<Command, Problem> {
         let mut list = self.git.for_reading(Some(&self.checkout));
         list.args(["config", "--list", "--name-only", "-z"]);
-        let keys = answer(list, usize::MAX - 1).await?.output;
+        let keys = answer(list, usize::MAX).await?.output;
         let filters = keys.split_str("\0").filter(|key| key.starts_with(b"filter."));
         let keys: Vec<_> = filters.chain([&b"core.fsmonitor"[..]]).collect();
 

@@ -41,12 +41,16 @@ export function describeStanding(standing: Standing): Wording {
       return { tone: "warn", text: "Asks you" };
     case "held":
       return { tone: "warn", text: "Held for you" };
+    case "paused":
+      return { tone: "warn", text: "Route paused" };
     case "stalled":
       return { tone: "warn", text: "Stalled" };
     case "failed":
       return { tone: "err", text: "Failed" };
     case "changed":
       return { tone: "neutral", text: `${count(standing.files, "file")} changed` };
+    case "approved":
+      return { tone: "ok", text: "Approved" };
     case "idle":
       return { tone: "neutral", text: "Idle" };
   }

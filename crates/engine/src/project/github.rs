@@ -1,5 +1,7 @@
 //! GitHub's part in a project: its issues, and the pull requests on its board.
 
+use std::collections::HashSet;
+
 use loompad_protocol::{
     BoardCard, Card, Code, Problem, Remote, TaskDraft, TicketQuery, Tickets, TreeId,
 };
@@ -38,7 +40,7 @@ impl ProjectHandle {
     /// Reads the board's pull requests again. If that fails, the last ones stay.
     pub async fn refresh_pulls(&self, tree: TreeId) -> Result<Remote> {
         let mut cards = self.call(|actor| actor.cards()).await?;
-        let mut trees = std::collections::HashSet::new();
+        let mut trees = HashSet::new();
         cards.retain(|card| trees.insert(card.chat.tree.clone()));
         let branches: Vec<_> = cards.iter().filter_map(branch_of).collect();
         let found = async {

@@ -2,7 +2,9 @@
 
 mod wire;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -104,7 +106,7 @@ impl GitHub {
         // `head:` also finds the branches that only begin so.
         let is_wanted = |node: &Node| node.is_the_users() || node.is_of(branches);
         let mut pulls: Vec<_> = self.own(nodes).filter(is_wanted).map(Node::into_ticket).collect();
-        pulls.sort_by_key(|pull| std::cmp::Reverse(pull.number));
+        pulls.sort_by_key(|pull| Reverse(pull.number));
         pulls.dedup_by_key(|pull| pull.number);
         Ok(pulls)
     }
@@ -186,7 +188,7 @@ impl GitHub {
 impl Gh {
     async fn ask<T: DeserializeOwned>(
         &self,
-        arguments: impl IntoIterator<Item: AsRef<std::ffi::OsStr>>,
+        arguments: impl IntoIterator<Item: AsRef<OsStr>>,
     ) -> Result<T> {
         let mut gh = Command::new(&self.program);
         gh.args(arguments).current_dir(&self.top).env_clear().envs(&self.env);

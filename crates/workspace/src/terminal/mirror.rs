@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::num::NonZero;
 
 use loompad_protocol::{TerminalSize, limits};
-use vt100::Parser;
 use vt100::capture::BasicFormattedCaptureRange;
+use vt100::{Parser, Screen};
 
 /// A viewer that is further behind than this gets the screen in place of the output.
 const RECENT_BYTES: usize = 1 << 20;
@@ -36,7 +36,14 @@ impl Mirror {
     }
 
     pub fn resize(&mut self, size: TerminalSize) {
-        self.parser.set_size(side(size.rows), side(size.columns));
+        let screen = self.parser.screen();
+        if size.columns == self.size().columns || screen.alternate_screen() {
+            return self.parser.set_size(side(size.rows), side(size.columns));
+        }
+        // vt100 would cut each line at the new width, so they are written out again to wrap.
+        let mut wrapped = Self::new(size).parser;
+        wrapped.process(for_any_width(screen).as_bytes());
+        std::mem::swap(self.parser.screen_mut(), wrapped.screen_mut());
     }
 
     pub fn take(&mut self, output: &[u8]) {
@@ -71,10 +78,7 @@ impl Mirror {
             shell = probe.screen();
         }
 
-        let mut lines = String::new();
-        let everything = BasicFormattedCaptureRange::Full(&mut Default::default());
-        _ = shell.write_contents_formatted_basic(&mut lines, everything);
-        let mut drawing = lines.replace('\n', "\r\n") + &shell.contents_formatted();
+        let mut drawing = all_lines(shell) + &shell.contents_formatted();
         if screen.alternate_screen() {
             drawing = drawing + "\x1b[?1049h" + &screen.contents_formatted();
         }
@@ -88,6 +92,28 @@ impl Mirror {
         let latest: Vec<_> = self.recent.range(start..).copied().collect();
         [drawing.as_bytes(), unfinished(&latest)].concat()
     }
+}
+
+/// The scrollback and the screen, as output.
+fn all_lines(screen: &Screen) -> String {
+    let mut lines = String::new();
+    let everything = BasicFormattedCaptureRange::Full(&mut Default::default());
+    _ = screen.write_contents_formatted_basic(&mut lines, everything);
+    lines.replace('\n', "\r\n")
+}
+
+/// Output that gives the same lines, cursor and modes, without counting on where lines wrap.
+fn for_any_width(screen: &Screen) -> String {
+    let (row, column) = screen.cursor_position();
+    let (mut lines, mut below) = (all_lines(screen), screen.size().0.get() - 1 - row);
+    while below > 0 && lines.ends_with("\r\n") {
+        lines.truncate(lines.len() - "\r\n".len());
+        below -= 1;
+    }
+    let (up, column) = ("\x1b[A".repeat(below.into()), column + 1);
+    let hide = if screen.hide_cursor() { "\x1b[?25l" } else { "" };
+    let (attributes, modes) = (screen.attributes_formatted(), screen.input_mode_formatted());
+    format!("{lines}{up}\x1b[{column}G{hide}{attributes}{modes}")
 }
 
 /// The escape sequence or character that `output` ends in the middle of.
@@ -118,10 +144,8 @@ mod tests {
 
     /// Its modes, its screen and all its text.
     fn look(mirror: &Mirror) -> (bool, String, String) {
-        let (screen, mut text) = (mirror.parser.screen(), String::new());
-        let everything = BasicFormattedCaptureRange::Full(&mut Default::default());
-        screen.write_contents_formatted_basic(&mut text, everything).unwrap();
-        (screen.alternate_screen(), screen.state_formatted(), text)
+        let screen = mirror.parser.screen();
+        (screen.alternate_screen(), screen.state_formatted(), all_lines(screen))
     }
 
     #[test]
@@ -140,6 +164,17 @@ mod tests {
                 viewer.take(&[*byte]);
             }
         }
+    }
+
+    #[test]
+    fn a_narrow_window_costs_no_text() {
+        let mut mirror = Mirror::new(SIZE);
+        mirror.take(b"\x1b[?2004h\x1b[31m0123456789\x1b[m\r\n$ ");
+        let before = look(&mirror);
+        mirror.resize(TerminalSize { columns: 4, ..SIZE });
+        assert_eq!(mirror.parser.screen().cursor_position(), (3, 2));
+        mirror.resize(SIZE);
+        assert_eq!(look(&mirror), before);
     }
 
     #[test]
