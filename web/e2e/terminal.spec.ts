@@ -67,7 +67,7 @@ test("each tab has its own shell, which has the pane's size", async ({ loom, pag
   await run(page, "exit");
   await expect(page.getByRole("region", { name: "Terminal" })).toBeHidden();
   await openDock(page);
-  await loom.run("down");
+  process.kill((await loom.json("status"))[0].daemon.pid, "SIGKILL");
   await expect(page.getByText("Reconnecting.")).toBeVisible();
   await loom.run("up");
   await expect(page.getByRole("heading", { name: "No terminal is open" })).toBeVisible();
