@@ -90,8 +90,10 @@ impl Engine {
         block_in_place(|| {
             let mut projects = Vec::new();
             for staged in staged {
-                let Project { id, root, .. } = staged.install()?;
-                projects.push(open.registry.save(id, &root)?);
+                let Project { id, name, root } = staged.install()?;
+                let project = open.registry.save(id.clone(), &root)?;
+                let was_renamed = project.name != name;
+                projects.push(if was_renamed { open.registry.rename(&id, name)? } else { project });
             }
             let lacks_config = request.project.is_none() && !user_file(self.home()).exists();
             let config = lacks_config && copy_config(&request.folder, self.home())?;
