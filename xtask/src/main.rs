@@ -28,6 +28,8 @@ enum Task {
     Screenshots,
     /// Write docs/openapi.json
     Openapi,
+    /// Write the sample project in today's stored format, for every later version to open
+    Fixture,
 }
 
 fn main() -> Result<ExitCode> {
@@ -37,6 +39,10 @@ fn main() -> Result<ExitCode> {
         Task::Crash(args) => cargo::in_release(|loom| Ok(crash::run(&args, loom))),
         Task::Web => web::build().map(|()| ExitCode::SUCCESS),
         Task::Screenshots => web::in_browser("tour", []),
+        Task::Fixture => cargo::finish(
+            cargo::command(["test", "--workspace", "--test", "stored", "formats::"])
+                .env("LOOM_WRITE_FIXTURE", "1"),
+        ),
         Task::Openapi => cargo::finish(
             cargo::command(["test", "--workspace", "--lib", "the_committed_spec_is_current"])
                 .env("LOOM_WRITE_OPENAPI", "1"),

@@ -8,6 +8,7 @@ use loompad_protocol::{Body, ChatId, NativeRecord, Remains};
 use loompad_store::{Durability, Error, NewEvent, Store};
 use serde_json::json;
 
+use crate::sample::sample;
 use crate::support::*;
 
 const NONE: [PathBuf; 0] = [];
@@ -44,6 +45,17 @@ fn no_word_stays_in_the_pages_that_a_chat_shared_with_another() {
         assert_eq!(project.files_with("quokka"), NONE, "seed {seed}");
         assert_eq!(project.check().inconsistencies, [""; 0]);
     }
+}
+
+#[test]
+fn no_table_keeps_a_row_of_a_chat_whatever_happened_in_it() {
+    let project = sample();
+    for chat in project.chats().unwrap() {
+        project.delete_chat(0, chat.id).unwrap();
+        assert_eq!(project.tables_with(chat.id.0), ["events"]);
+    }
+    project.purge().unwrap();
+    assert_eq!([project.files_with("heron"), project.files_with("formatter")], [NONE; 2]);
 }
 
 #[test]

@@ -26,6 +26,7 @@ fn line_of(lines: &[Value], kind: &str) -> usize {
 fn assert_inert(project: &Project) {
     assert_eq!(project.open_requests().unwrap(), []);
     assert_eq!(project.open_asks().unwrap(), []);
+    assert_eq!(project.open_routes().unwrap(), []);
     assert_eq!(project.outages().unwrap(), []);
     assert_eq!(project.worktrees().unwrap(), []);
     assert_eq!(project.known_sessions("s-claude").unwrap(), []);
@@ -70,12 +71,19 @@ fn only_what_tells_of_the_machine_is_left_out() {
 fn an_import_starts_grants_and_binds_nothing_even_after_a_rebuild() {
     let original = sample();
     assert_eq!(original.open_requests().unwrap().len(), 2);
+    assert_eq!(original.open_routes().unwrap().len(), 1);
     assert!(original.is_granted(ChatId(CHAT), "granted").unwrap());
 
     let copy = settled_sample();
     assert_inert(&copy);
     copy.rebuild().unwrap();
     assert_inert(&copy);
+    // A table that joins these must be one that nothing acts on.
+    assert_eq!(
+        copy.tables_with(CHAT).join(" "),
+        "attachments changes entries events files helper_calls memories pins queued_messages runs \
+         sessions shared_memories statements tallies titled_chats topics"
+    );
     assert!(!copy.new_packet(CHAT, "").text.contains("delete the old server"));
 }
 

@@ -4,5 +4,6 @@
 
 mod deletion;
 mod exports;
+mod formats;
 mod sample;
 mod support;

@@ -6,6 +6,7 @@ use loompad_brain::{Budget, MemoryNews, Recipient, assemble};
 use loompad_protocol::{ChatId, Event, EventId, EventQuery, Packet, Preview, RunId};
 use loompad_store::{Destination, Durability, Error, Export, ExportReader, NewEvent, Store};
 use regex::Regex;
+use rusqlite::Connection;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
@@ -127,6 +128,26 @@ impl Project {
             reader.take(line.clone()).map_err(|error| (number, error))?;
         }
         reader.finish().map(|loaded| loaded.chats).map_err(|error| (lines.len(), error))
+    }
+
+    /// Past the store, for what it does not show.
+    pub fn database(&self) -> Connection {
+        Connection::open(self.folder.path().join("log.db")).unwrap()
+    }
+
+    /// The tables that have a row of this chat.
+    pub fn tables_with(&self, chat: i64) -> Vec<String> {
+        let db = self.database();
+        let sql = "SELECT it.name FROM sqlite_schema AS it, pragma_table_info(it.name) AS field
+                   WHERE it.type = 'table' AND field.name = 'chat' ORDER BY 1";
+        let mut tables = db.prepare(sql).unwrap();
+        let has_row = |table: &String| {
+            db.prepare(&format!("SELECT 1 FROM {table} WHERE chat = ?"))
+                .unwrap()
+                .exists([chat])
+                .unwrap()
+        };
+        tables.query_map([], |row| row.get(0)).unwrap().flatten().filter(has_row).collect()
     }
 
     pub fn files_with(&self, needle: &str) -> Vec<PathBuf> {
