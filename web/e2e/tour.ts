@@ -45,14 +45,6 @@ test("the tour", async ({ loom, page, open }) => {
   loom.write("README.md", "# Storefront\n");
   loom.install("npm", "#!/bin/sh\necho '12 passed'\n");
   await loom.exec("sh", ["-c", "git add . && git commit -qm 'Read the price list'"]);
-  await loom.run("config", "set", "agents.claude.role", "planner");
-  await loom.run("remember", "--kind", "constraint", "Money is stored as whole cents.");
-  await loom.run(
-    "remember",
-    "--kind",
-    "decision",
-    "The importer streams rows, since price lists pass 2 GB.",
-  );
   await loom.run("chat", "new", "Why is checkout slow?");
   await loom.run("chat", "new", "Import the price list");
   await open();
@@ -82,6 +74,14 @@ test("the tour", async ({ loom, page, open }) => {
     "The importer gets some prices wrong. Keep SKUs lower case, and add no dependency.",
   );
   await expect(thread(page)).toContainText("Done");
+  await loom.run("config", "set", "agents.claude.role", "planner");
+  await loom.run("remember", "--kind", "constraint", "Money is stored as whole cents.");
+  await loom.run(
+    "remember",
+    "--kind",
+    "decision",
+    "The importer streams rows, since price lists pass 2 GB.",
+  );
   await chooseAgent(page, "codex");
   await send(page, "Do that.");
   await expect(page.getByRole("region", { name: "Updated 2 files" })).toBeVisible();
@@ -154,8 +154,9 @@ test("the tour", async ({ loom, page, open }) => {
     "Cache the prices.",
   );
   await expect(thread(page)).toContainText("Adding");
-  await editor(page).pressSequentially("See @");
   await shoot("route");
+  await editor(page).pressSequentially("See @");
+  await shoot("mention");
   await editor(page).blur();
   await loom.run("down");
   await expect(page.getByText("Loom is offline")).toBeVisible();

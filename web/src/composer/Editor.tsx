@@ -36,7 +36,8 @@ export function Editor({ text, agent, onChange, onSend, onFiles }: Props): React
   function pick({ name }: { name: string }): void {
     if (!fragment) return;
     const completed = complete(text, fragment, name);
-    setCaret(undefined);
+    setCaret(completed.caret);
+    choose(0);
     flushSync(() => onChange(completed.text));
     box.current?.setSelectionRange(completed.caret, completed.caret);
   }

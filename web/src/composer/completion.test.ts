@@ -21,6 +21,11 @@ test("a completion replaces the whole word, and quotes a name with spaces", () =
   });
 });
 
+test("a folder stays open to complete", () => {
+  const { text, caret } = complete("@s now", at("@s| now"), "src/");
+  expect([text, fragmentAt(text, caret).typed]).toEqual(["@src/ now", "src/"]);
+});
+
 test("a path is no command", () => {
   expect(["/review all", "/etc/hosts is wrong"].map(commandName)).toEqual(["review", undefined]);
 });

@@ -27,8 +27,12 @@ export function complete(
   name: string,
 ): { text: string; caret: number } {
   const word = kind === "command" ? `/${name}` : /\s/.test(name) ? `@"${name}"` : `@${name}`;
-  const before = `${text.slice(0, start)}${word} `;
-  return { text: before + text.slice(end).replace(/^ /, ""), caret: before.length };
+  // A folder is only the way to a file.
+  const before = `${text.slice(0, start)}${word}${word.endsWith("/") ? "" : " "}`;
+  return {
+    text: before + text.slice(before.endsWith(" ") && text[end] === " " ? end + 1 : end),
+    caret: before.length,
+  };
 }
 
 /** The name of the command that a message may be. A path is none. */

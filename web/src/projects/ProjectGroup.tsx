@@ -29,6 +29,7 @@ const DOTS: Partial<Record<Standing["state"], { tone: Tone; label: string; pulse
   queued: { tone: "thread", label: "Queued" },
   asking: { tone: "warn", label: "Needs you", pulse: true },
   held: { tone: "warn", label: "Held", pulse: true },
+  paused: { tone: "warn", label: "Paused" },
   stalled: { tone: "warn", label: "Stalled" },
   failed: { tone: "err", label: "Failed" },
 };

@@ -23,7 +23,7 @@ export function RouteProgress({ route }: { route: Route }): ReactNode {
     <section aria-label="Route" className="card padded stack tight">
       <div className="row wrap">
         <RouteIcon className="toned" data-tone="shuttle" />
-        <h3 className="truncate">{route.plan.name}</h3>
+        <h3 className="truncate">{/[,:]/.test(route.plan.name) ? "Route" : route.plan.name}</h3>
         <Badge tone={state.tone}>{state.text}</Badge>
         <span className="grow" />
         {route.state === "paused" && (

@@ -22,8 +22,9 @@ export function StatusBar(): ReactNode {
   const { connection, projects = [] } = useLive();
   const baton = useStatus().data?.baton;
   const { tone, text } = CONNECTIONS[connection];
-  const working = projects.reduce((sum, it) => sum + it.working, 0);
-  const waiting = projects.reduce((sum, it) => sum + it.needs_you, 0);
+  const known = connection === "connected" ? projects : [];
+  const working = known.reduce((sum, it) => sum + it.working, 0);
+  const waiting = known.reduce((sum, it) => sum + it.needs_you, 0);
   return (
     <footer className={styles.bar}>
       <span role="status">

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { useLive } from "../api/live";
 import type { Running } from "../api/schema";
 import { duration } from "../lib/format";
 import { useNow } from "../lib/time";
@@ -12,7 +13,9 @@ import styles from "./Thread.module.css";
 /** The thread's last lines: who is at work, and the requests that no row stands for. */
 export function Activity({ shown }: { shown: Row[] }): ReactNode {
   const { chat } = useWorkplace();
-  const { running = [], queued = [], waiting = [] } = useStatus().data ?? {};
+  const status = useStatus().data;
+  const isKnown = useLive((live) => live.connection !== "offline");
+  const { running = [], queued = [], waiting = [] } = isKnown && status ? status : {};
   const hasRow = (request: string): boolean =>
     shown.some((row) => row.type === "user" && row.request === request);
   const isAsking = waiting.some((event) => event.chat === chat.id && event.kind !== "request_held");

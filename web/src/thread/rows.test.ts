@@ -53,6 +53,12 @@ test("undoing an undo restores the change", () => {
   expect(settled.map((row) => !!row.isUndone)).toEqual([false, true, false]);
 });
 
+test("a route's task stands before the route", () => {
+  const route = { kind: "route_started", task: 1, plan: { steps: [] } };
+  const { settled } = rows(user("task"), route, queued("r", 1), started("r"));
+  expect(settled.map((row) => row.type)).toEqual(["user", "note", "run"]);
+});
+
 test("an unknown kind of event is passed over", () => {
   expect(rows({ kind: "from_a_newer_loom", text: "?" })).toEqual({ settled: [], waiting: [] });
 });

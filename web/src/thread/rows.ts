@@ -164,6 +164,9 @@ class Builder {
         this.#push({ ...at, type: "comparison", event });
         break;
       default: {
+        // A route's task stands before the route, not before its first step's run.
+        const task = event.kind === "route_started" && this.#byEvent.get(event.task);
+        if (task) this.#begun.add(task);
         const note = noteOf(event);
         if (note) this.#push({ ...at, type: "note", ...note });
       }
