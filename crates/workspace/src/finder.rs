@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::path::Path;
 
-use frizbee::{Config, Matcher};
+use fuzzy_matcher::FuzzyMatcher;
+use fuzzy_matcher::skim::SkimMatcherV2;
 use ignore::{DirEntry, WalkBuilder};
 
 /// A search gives up after this many names, so that it ends in a folder of any size.
@@ -16,11 +17,11 @@ const IGNORE_FILE_BYTES: u64 = 1_000_000;
 /// in a slash. What git ignores is left out, and links are not followed.
 pub fn find_files(folder: &Path, text: &str, limit: usize) -> Vec<String> {
     let walk = walk(folder).max_depth(text.is_empty().then_some(1)).build();
-    let mut matcher = Matcher::new(text, &Config::default());
+    let matcher = SkimMatcherV2::default();
     let mut best = BinaryHeap::new();
     for path in walk.take(MOST_VISITED).filter_map(|entry| path_in(folder, &entry.ok()?)) {
-        if let Some(found) = matcher.match_one(&path, 0) {
-            best.push((Reverse(found.score), path.len(), path));
+        if let Some(score) = matcher.fuzzy_match(&path, text) {
+            best.push((Reverse(score), path.len(), path));
         }
         if best.len() > limit {
             best.pop();

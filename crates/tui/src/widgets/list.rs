@@ -1,6 +1,10 @@
 //! A selection among rows, which is kept in sight.
 
-use frizbee::{Config, Matcher};
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use fuzzy_matcher::FuzzyMatcher;
+use fuzzy_matcher::skim::SkimMatcherV2;
 use loompad_display::Line;
 use loompad_display::style::BOLD;
 use ratatui::layout::Rect;
@@ -41,7 +45,7 @@ impl List {
     }
 
     /// The items to show, where there is room for `page` of them.
-    pub fn window(&mut self, length: usize, page: usize) -> std::ops::Range<usize> {
+    pub fn window(&mut self, length: usize, page: usize) -> Range<usize> {
         self.page = page.max(1);
         self.selected = self.selected.min(length.saturating_sub(1));
         let least = (self.selected + 1).saturating_sub(self.page);
@@ -76,6 +80,11 @@ pub fn marked(line: Line, is_selected: bool) -> Line {
 
 /// The indices of the texts that have the typed letters in order, the best match first.
 pub fn fuzzy(typed: &str, texts: &[impl AsRef<str>]) -> Vec<usize> {
-    let matches = Matcher::new(typed, &Config::default()).match_list(texts);
-    matches.iter().map(|found| found.index as usize).collect()
+    let matcher = SkimMatcherV2::default();
+    let rank = |(index, text): (usize, &str)| {
+        Some((text != typed, Reverse(matcher.fuzzy_match(text, typed)?), index))
+    };
+    let mut found: Vec<_> = texts.iter().map(AsRef::as_ref).enumerate().filter_map(rank).collect();
+    found.sort_unstable();
+    found.into_iter().map(|(.., index)| index).collect()
 }
