@@ -1,7 +1,8 @@
 //! Where a chat stands, and in which column of the board. This does no I/O.
 
 use loompad_protocol::{
-    BoardCard, Card, Chat, Column, Millis, Outcome, Problem, Readiness, Standing, Ticket,
+    BoardCard, Card, Chat, Column, Millis, Outcome, Problem, Readiness, Route, RouteState, RunId,
+    Standing, StepResult, Ticket,
 };
 use loompad_store::Stage;
 
@@ -14,6 +15,8 @@ pub(crate) struct Present {
     pub stages: Vec<Stage>,
     pub is_asking: bool,
     pub stall: Option<Problem>,
+    /// That of its route, unless that is over.
+    pub route: Option<RouteState>,
 }
 
 /// What its runs have left.
@@ -22,10 +25,30 @@ pub(crate) struct Past {
     pub outcome: Option<Outcome>,
     /// How many files its last change touched, unless that was undone.
     pub changed: Option<u32>,
+    /// What a route made of the work, if no agent has changed it since.
+    pub verdict: Option<Verdict>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Verdict {
+    Approved,
+    Failed,
+}
+
+/// A route that ends without a review or a check approves nothing.
+pub(crate) fn verdict(route: &Route, last_change: Option<RunId>) -> Option<Verdict> {
+    let last = route.hops.last().filter(|hop| hop.run >= last_change)?;
+    match (route.state, last.result) {
+        (RouteState::Done, Some(StepResult::Accepted)) => Some(Verdict::Approved),
+        (RouteState::Failed, _) => Some(Verdict::Failed),
+        _ => None,
+    }
 }
 
 /// What waits for the user outranks what runs. `None` if nothing is under way.
-pub(crate) fn standing_now(Present { stages, is_asking, stall }: Present) -> Option<Standing> {
+pub(crate) fn standing_now(
+    Present { stages, is_asking, stall, route }: Present,
+) -> Option<Standing> {
     let running = stages.iter().find_map(|stage| match stage {
         Stage::Running { started, .. } => Some(Standing::Running { since: *started }),
         _ => None,
@@ -35,12 +58,21 @@ pub(crate) fn standing_now(Present { stages, is_asking, stall }: Present) -> Opt
         _ => Standing::Queued,
     });
     let stalled = stall.map(|problem| Standing::Stalled { problem });
-    is_asking.then_some(Standing::Asking).or(stalled).or(running).or(waiting)
+    let between_steps = route.map(|state| match state {
+        RouteState::Asking => Standing::Asking,
+        RouteState::Paused => Standing::Paused,
+        _ => Standing::Queued,
+    });
+    is_asking.then_some(Standing::Asking).or(stalled).or(running).or(waiting).or(between_steps)
 }
 
 pub(crate) fn standing_after(past: &Past) -> Standing {
     match *past {
         Past { outcome: Some(Outcome::Failed), .. } => Standing::Failed,
+        Past { verdict: Some(Verdict::Failed), changed: Some(_), .. } => Standing::Failed,
+        Past { verdict: Some(Verdict::Approved), changed: Some(files), .. } => {
+            Standing::Approved { files }
+        }
         Past { changed: Some(files), .. } => Standing::Changed { files },
         Past { changed: None, .. } => Standing::Idle,
     }
@@ -108,7 +140,7 @@ fn column_of_pull(readiness: Readiness) -> Column {
 
 #[cfg(test)]
 mod tests {
-    use loompad_protocol::{Code, EventId, Reason, RunId};
+    use loompad_protocol::{Code, EventId, Reason};
 
     use super::*;
 
@@ -118,9 +150,11 @@ mod tests {
     #[test]
     fn what_waits_for_the_user_outranks_what_runs() {
         let of = |stages: &[Stage], is_asking, stall| {
-            standing_now(Present { stages: stages.to_vec(), is_asking, stall })
+            standing_now(Present { stages: stages.to_vec(), is_asking, stall, route: None })
         };
         let problem = Problem::new(Code::Limited, "no more today");
+        let paused = Present { route: Some(RouteState::Paused), ..Present::default() };
+        assert_eq!(standing_now(paused), Some(Standing::Paused));
         assert_eq!(of(&[], false, None), None);
         assert_eq!(of(&[], true, None), Some(Standing::Asking));
         assert_eq!(of(&[RUNNING], true, None), Some(Standing::Asking));
@@ -137,8 +171,9 @@ mod tests {
 
     #[test]
     fn finished_work_is_in_review_unless_it_failed_or_changed_nothing() {
-        let of =
-            |outcome, changed| column(&standing_after(&Past { outcome: Some(outcome), changed }));
+        let of = |outcome, changed| {
+            column(&standing_after(&Past { outcome: Some(outcome), changed, verdict: None }))
+        };
         assert_eq!(of(Outcome::Completed, Some(2)), Some(Column::InReview));
         assert_eq!(of(Outcome::Interrupted, Some(2)), Some(Column::InReview));
         assert_eq!(of(Outcome::Failed, Some(2)), Some(Column::NeedsYou));

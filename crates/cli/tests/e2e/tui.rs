@@ -4,11 +4,13 @@ use loompad_protocol::{Body, Outcome, Role};
 use loompad_testkit::{Gate, Loom, Reply, Terminal, wait_until};
 use rustix::process::Signal;
 
+use crate::routes::{TASK, with_crew};
 use crate::support::*;
 
 const READY: &str = "ctrl+p commands";
 const CTRL_D: &str = "\x04";
 const F3: &str = "\x1bOR";
+const F7: &str = "\x1b[18~";
 const F5: &str = "\x1b[15~";
 
 fn open(loom: &Loom) -> Terminal {
@@ -252,4 +254,27 @@ fn a_comparison_is_shown_side_by_side_and_one_side_is_picked() {
 
     terminal.wait_for("Picked a's work.");
     assert_eq!(loom.read("made").as_deref(), Some("yes\n"));
+}
+
+#[test]
+fn a_route_s_progress_is_shown_and_its_approval_stands_until_the_next_change() {
+    let loom = with_crew(&["a"]);
+    loom.write("../executor.sh", "until [ -e ../go ]; do sleep 0.01; done; touch made; echo Made.");
+    let roles = "[routes.mine]\nsteps = [\"executor:a\", \"reviewer:a\"]\n";
+    loom.write(".loom/config.toml", roles);
+    let mut terminal = open(&loom);
+
+    send(&mut terminal, &format!("/route {TASK}"));
+    terminal.wait_for("mine · executor: a");
+    terminal.press("mine\r");
+    terminal.wait_for("mine · running · step 1 of 2: executor");
+    terminal.press(F7);
+    terminal.wait_for("to come");
+    loom.write("../go", "");
+    terminal.wait_for("mine · done");
+
+    terminal.press(F3);
+    terminal.wait_for("Ready to merge · 1");
+    loom.send("a", "shell touch more");
+    terminal.wait_for("In review · 1");
 }

@@ -11,6 +11,7 @@ impl ProjectActor {
     /// A card for every chat, the most recently used first.
     pub fn cards(&self) -> Result<Vec<Card>> {
         let (open, asks) = (self.store().open_requests()?, self.store().open_asks()?);
+        let routes = self.store().open_routes()?;
         let mut cards = Vec::new();
         for chat in self.chats()? {
             let requests = || open.iter().filter(|request| request.chat == chat.id);
@@ -18,6 +19,7 @@ impl ProjectActor {
                 stages: requests().map(|request| request.stage).collect(),
                 is_asking: asks.iter().any(|ask| ask.chat == chat.id),
                 stall: requests().find_map(|request| self.stall_of(request)).cloned(),
+                route: routes.iter().find(|route| route.chat == chat.id).map(|route| route.state),
             };
             let standing = match board::standing_now(present) {
                 Some(standing) => standing,
@@ -48,9 +50,13 @@ impl ProjectActor {
             Stage::Ended(outcome) => Some(outcome),
             _ => None,
         });
-        let change = store.last_run_with_changes(chat)?.map(|run| store.change_of(chat, run));
-        let changed = change.transpose()?.flatten().map(|change| self.files_changed_by(change));
-        Ok(Past { outcome, changed: changed.transpose()?.flatten() })
+        let run = store.last_run_with_changes(chat)?;
+        let change = run.map(|run| store.change_of(chat, run)).transpose()?.flatten();
+        Ok(Past {
+            outcome,
+            changed: change.map(|change| self.files_changed_by(change)).transpose()?.flatten(),
+            verdict: store.route(chat)?.and_then(|route| board::verdict(&route, run)),
+        })
     }
 
     /// `None` if the change is undone, and that undo is not.

@@ -11,11 +11,11 @@ mod ship;
 mod suggestions;
 
 /// A task for misbehaving agents, which then do as [`with_crew`] says.
-const TASK: &str = "speak crew";
+pub const TASK: &str = "speak crew";
 
 /// Adds these agents. Each step keeps its prompt in `../prompts`, and runs `../ROLE.sh` if there is
 /// one. That can call `verdict approve`, and finds the count of its role's turns in `$turn`.
-fn with_crew(names: &[&str]) -> Loom {
+pub fn with_crew(names: &[&str]) -> Loom {
     let loom = scripted(names);
     let crew = r#"#!/bin/sh
 prompt=$(cat)
