@@ -4,7 +4,7 @@ use std::io;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use loompad_protocol::{Code, Problem};
+use loompad_protocol::{Code, Environment, Problem};
 use tokio::io::{AsyncRead, AsyncReadExt};
 
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -49,6 +49,14 @@ pub(crate) async fn ask(command: Command, limit: usize) -> Result<Answer, Proble
     };
     Err(Problem::new(Code::ProgramFailed, message)
         .hint("See whether it works in a terminal there."))
+}
+
+/// A relative folder on `PATH` would let a checkout supply the program.
+pub(crate) fn without_relative_path(mut env: Environment) -> Environment {
+    if let Some(path) = env.get_mut("PATH") {
+        *path = path.split(':').filter(|it| it.starts_with('/')).collect::<Vec<_>>().join(":");
+    }
+    env
 }
 
 async fn head(stream: impl AsyncRead + Unpin, bytes: usize) -> io::Result<Vec<u8>> {

@@ -8,6 +8,7 @@ use std::{fs, io};
 use loompad_protocol::{Code, Environment, Problem};
 
 use crate::Checkout;
+use crate::program::without_relative_path;
 
 /// These would lead git to another repository than the one that it is run in.
 const MISLEADING: [&str; 5] =
@@ -21,7 +22,7 @@ pub struct Worktrees {
 
 impl Worktrees {
     pub fn new(top: &Path, env: &Environment) -> Self {
-        Self { top: top.to_owned(), env: env.clone() }
+        Self { top: top.to_owned(), env: without_relative_path(env.clone()) }
     }
 
     /// The name of the branch that goes with the worktree at `path`.
@@ -39,22 +40,26 @@ impl Worktrees {
     pub fn add(&self, path: &Path, branch: Option<&str>) -> Result<Checkout, Problem> {
         let mut git = self.git(["worktree", "add", "--quiet"]);
         git.args(branch.map_or(vec!["--detach"], |branch| vec!["-b", branch])).arg(path);
-        let added = run(git).and_then(|()| linked(path).ok_or_else(|| failure("git made none")));
+        let added = run(git).and_then(|_| linked(path).ok_or_else(|| failure("git made none")));
         added.map_err(|cause| {
             failure(format!("cannot add a worktree: {cause}"))
                 .hint("Check that `git worktree add` works in this repository.")
         })
     }
 
-    /// Removes a worktree unless it has uncommitted changes, or commits that no branch has.
+    /// Removes a worktree unless it has anything uncommitted, or commits that no branch has.
     pub fn remove_if_clean(&self, path: &Path) -> Result<(), Problem> {
         if linked(path).is_some_and(|checkout| checkout.branch().is_none()) {
             return Err(Problem::new(Code::Conflict, "it is on no branch"));
         }
-        self.remove(
-            path,
-            self.git(["-c", "status.showUntrackedFiles=normal", "worktree", "remove"]),
-        )
+        // Git itself would remove ignored files without a word.
+        let mut untracked =
+            self.git(["ls-files", "--others", "--directory", "--no-empty-directory"]);
+        untracked.current_dir(path);
+        if path.exists() && !run(untracked)?.is_empty() {
+            return Err(Problem::new(Code::Conflict, "it has files that git does not track"));
+        }
+        self.remove(path, self.git(["worktree", "remove"]))
     }
 
     /// Removes a worktree or a plain folder, with all that is in it. A locked worktree stays.
@@ -94,11 +99,11 @@ fn linked(path: &Path) -> Option<Checkout> {
     Checkout::at(path).ok()?.filter(|checkout| checkout.linked.is_some())
 }
 
-fn run(mut git: Command) -> Result<(), Problem> {
+fn run(mut git: Command) -> Result<Vec<u8>, Problem> {
     let output = git.output().map_err(|error| failure(format!("git cannot be run ({error})")))?;
     let said = String::from_utf8_lossy(&output.stderr);
     let cause = said.lines().next().unwrap_or("git failed").trim_start_matches("fatal: ");
-    if output.status.success() { Ok(()) } else { Err(failure(cause)) }
+    if output.status.success() { Ok(output.stdout) } else { Err(failure(cause)) }
 }
 
 fn failure(cause: impl Display) -> Problem {

@@ -93,11 +93,10 @@ async fn attend(ui: &NativeUi, mut steps: Feed<Opening>) -> Result<Option<ExitSt
 /// Such as one that `/clear` began. It could as well be another terminal's, so Loom only says so.
 async fn mention_other_session(workplace: &Workplace, agent: &AgentId, since: Millis) {
     let (tree, agent) = (workplace.place.tree.clone(), Some(agent.clone()));
-    let query = NativeSessionQuery { tree, agent, limit: Some(1) };
+    let query = NativeSessionQuery { tree, agent, limit: Some(2) };
     let sessions = workplace.project.native_sessions(&query).await.map(|it| it.sessions);
-    if let Ok([NativeSession { agent, id, title, updated, .. }]) = sessions.as_deref()
-        && *updated > since
-    {
+    let is_new = |session: &&NativeSession| session.chat.is_none() && session.updated > since;
+    if let Some(NativeSession { agent, id, title, .. }) = sessions.iter().flatten().find(is_new) {
         ui::err().say(format!("{agent} has another session, which is not in this chat: {title}"));
         ui::err().hint(format!("`loom adopt {id}` picks it up."));
     }

@@ -242,3 +242,15 @@ fn one_of_the_agents_own_commands_that_loom_ran_is_not_read_back() {
 
     assert_eq!(adopt_last(&loom).imported.rows, 0);
 }
+
+#[test]
+fn another_agent_gets_what_was_typed_outside_since_the_adoption() {
+    let loom = loom();
+    directly(&loom, Agent::Claude, None, "First, outside.");
+    let session = adopt_last(&loom).session;
+    directly(&loom, Agent::Claude, Some(&session), "Second, outside.");
+
+    loom.send("codex", "Go on.");
+
+    assert_count(&seen(&loom), "Second, outside.", 1);
+}

@@ -369,7 +369,7 @@ fn a_terminal_has_the_answers_side_by_side_and_ctrl_c_stops_them_all() {
     let mut accepted = loom.watch(EventId(0));
     (0..2).for_each(|_| {
         _ = accepted
-            .until(|body| matches!(body, Body::Delivery { state } if *state == Delivery::Accepted))
+            .until(|body| matches!(body, Body::Delivery { state } if *state == Delivery::Accepted));
     });
 
     terminal.press("\x03");
@@ -395,4 +395,40 @@ async fn the_same_id_again_starts_nothing_more() {
 
     assert_eq!([racing.unwrap().id, later.unwrap().id], [first.unwrap().id; 2]);
     assert_eq!(shell(&loom, "ls $LOOM_HOME/worktrees").lines().count(), 2);
+}
+
+#[test]
+fn a_pick_brings_the_pins_that_only_its_candidate_had() {
+    let loom = repository();
+    let chat = compare(&loom, &["say hello"]).candidates[0].chat.to_string();
+    loom.ok(&["--chat", &chat, "pin", "Never use tabs."]);
+
+    pick(&loom, &["a"]);
+
+    assert_count(&loom.ok(&["pin"]), "Never use tabs.", 1);
+}
+
+#[test]
+fn a_copy_of_the_history_neither_continues_a_candidate_nor_removes_its_tree() {
+    let mut loom = repository();
+    let [tree, _] = trees(&compare(&loom, &["say hello"]));
+    let origin = loom.activity().title;
+    loom.ok(&["backup", "../saved"]);
+    let export = loom.ok(&["export", "--project"]);
+    let mut move_to = |name: &str| {
+        loom.ok(&["down"]);
+        let home = loom.root().join(name);
+        loom.set_env("LOOM_HOME", home);
+        match name {
+            "imported" => loom.run_with_input(&["import", "-"], &export).ok(),
+            _ => loom.ok(&["restore", "../saved"]),
+        };
+        loom.activity().title
+    };
+
+    assert_eq!(move_to("imported"), origin);
+    assert_eq!(move_to("restored"), origin);
+    loom.ok(&["compare", "discard", "--force"]);
+
+    assert!(tree.exists());
 }

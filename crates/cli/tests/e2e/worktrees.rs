@@ -45,6 +45,7 @@ fn deleting_the_chat_removes_only_a_worktree_and_a_branch_that_hold_no_work() {
         ("true", false, false),
         ("echo new > file", true, true),
         ("touch untracked", true, true),
+        ("echo .env >> $(git rev-parse --git-path info/exclude); touch .env", true, true),
         ("git commit -qm more --allow-empty", false, true),
         ("git checkout -q --detach; git commit -qm more --allow-empty", true, true),
     ] {
@@ -77,4 +78,15 @@ fn a_repository_without_a_commit_is_refused() {
     let ran = loom.run(&["chat", "new", "--worktree"]);
     assert_has(&ran.err, "a worktree needs a git repository with a commit");
     assert_eq!((ran.code, loom.json::<Chat>(&["chat", "list"])), (Some(1), Vec::new()));
+}
+
+#[test]
+fn a_git_that_the_checkout_supplies_is_never_run() {
+    let mut loom = repository();
+    shell(&loom, "printf '#!/bin/sh\\ntouch ran' > git; chmod +x git");
+    loom.add_to_path(".");
+
+    new_worktree(&loom, "side");
+
+    assert_eq!(loom.read("ran"), None);
 }

@@ -90,7 +90,10 @@ impl<'a, 'store> Copier<'a, 'store> {
             | Body::RequestQueued { .. }
             | Body::RunStarted { .. }
             | Body::Steered { .. }
-            | Body::AskSettled { .. } = event.body
+            | Body::AskSettled { .. }
+            | Body::Pinned { .. }
+            | Body::Unpinned { .. } = event.body
+                && !self.copies.contains_key(&event.id)
             {
                 self.take(event)?;
             }

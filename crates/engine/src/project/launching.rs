@@ -54,7 +54,7 @@ impl ProjectActor {
         request: Option<RequestId>,
         doubted: Option<RunId>,
     ) -> Result<()> {
-        let state = request.as_ref().and_then(|id| self.catch_ups.get(id));
+        let state = request.clone().and_then(|id| self.catch_ups.get(&(id, seat.agent.clone())));
         let binding = self.store().binding(seat.chat, &seat.agent)?;
         let resume =
             binding.filter(|_| state != Some(&CatchUp::OpenElsewhere)).map(|binding| Resume {

@@ -50,7 +50,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use loompad_agents::{Ending, Report};
-use loompad_protocol::{Environment, Millis, Problem, RequestId, Ticket, TreeId};
+use loompad_protocol::{AgentId, Environment, Millis, Problem, RequestId, Ticket, TreeId};
 use loompad_store::Store;
 use tokio::runtime::Handle;
 use tokio::sync::{mpsc, oneshot};
@@ -104,7 +104,7 @@ pub struct ProjectActor {
     /// The trees that writing requests hold against other projects. `None` while one waits for that.
     claims: HashMap<RequestId, Option<Claim>>,
     /// The requests whose sessions are read before their turns.
-    catch_ups: HashMap<RequestId, CatchUp>,
+    catch_ups: HashMap<(RequestId, AgentId), CatchUp>,
     /// What is being imported, for as long as a thread reads it.
     imports: Imports,
     /// Events may be waiting to be indexed, which is done whenever the inbox is empty.

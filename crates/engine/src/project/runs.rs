@@ -42,7 +42,7 @@ impl ProjectActor {
             self.claims
                 .retain(|id, _| is_ready(id) || find(id).is_some_and(|it| it.stage.is_under_way()));
             self.baselines.retain(|id, _| is_ready(id));
-            self.catch_ups.retain(|id, _| is_ready(id));
+            self.catch_ups.retain(|(id, _), _| is_ready(id));
             for request in ready {
                 if self.settle_environment(request) && self.claim_tree(request)? {
                     self.start_or_fail(request)?;

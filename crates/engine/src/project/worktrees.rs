@@ -141,15 +141,19 @@ impl ProjectActor {
     }
 
     fn plot_named(&self, name: &str, source: PathBuf) -> Result<Plot> {
-        let home =
-            self.host.home.canonicalize().map_err(|error| unwritable(&self.host.home, error))?;
         Ok(Plot {
             tree: format!("copy-{name}").into(),
-            path: home.join("worktrees").join(name),
+            path: self.grounds()?.join(name),
             source,
             project: self.folder.clone(),
             marker: self.folder.join(UNCLAIMED).join(name),
         })
+    }
+
+    /// Where this Loom makes trees. A restored log can name another's, which it must not remove.
+    pub(super) fn grounds(&self) -> Result<PathBuf> {
+        let home = &self.host.home;
+        Ok(home.canonicalize().map_err(|error| unwritable(home, error))?.join("worktrees"))
     }
 
     /// A tree that Loom made has the environment of its source, until the user works in it.
@@ -169,6 +173,7 @@ impl ProjectActor {
     pub(super) fn remove_worktree_of(&self, chat: &Chat) -> Result<()> {
         let is_shared = |other: &Chat| other.tree == chat.tree && other.id != chat.id;
         if let Some(Worktree { path, roots, .. }) = self.worktree_of(chat.id)?
+            && path.starts_with(self.grounds()?)
             && !self.store().chats()?.iter().any(is_shared)
         {
             let worktrees =

@@ -18,6 +18,7 @@ use super::cache::{self, Cache};
 use super::disk::Stamp;
 use super::path;
 use crate::Checkout;
+use crate::program::without_relative_path;
 
 /// What leads to the user's settings. The rest, such as `GIT_INDEX_FILE`, would mislead.
 const INHERITED: [&str; 6] = [
@@ -55,12 +56,7 @@ struct Answer {
 impl Git {
     pub fn new(env: &Environment) -> Self {
         let inherited = |name: &str| Some((name.to_owned(), env.get(name)?.clone()));
-        let mut env: Environment = INHERITED.into_iter().filter_map(inherited).collect();
-        // A relative folder would let a checkout supply git itself.
-        if let Some(path) = env.get_mut("PATH") {
-            *path = path.split(':').filter(|it| it.starts_with('/')).collect::<Vec<_>>().join(":");
-        }
-        Self { env }
+        Self { env: without_relative_path(INHERITED.into_iter().filter_map(inherited).collect()) }
     }
 
     /// For Loom's own git directories.

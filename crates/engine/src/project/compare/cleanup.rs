@@ -70,8 +70,12 @@ impl ProjectActor {
             contest.standing().map(|it| self.record(it)).collect::<Result<_>>()?;
         let (project, source) = (self.folder.clone(), contest.origin.tree);
         let worktrees = Worktrees::new(&self.tree(&source)?.path, &self.environment(&source));
+        let grounds = self.grounds()?;
         let job = move |snapshots: &mut Snapshots| {
             let outcomes = records.into_iter().map(|record| {
+                if !record.sibling.worktree.path.starts_with(&grounds) {
+                    return (Ok(None), record.sibling);
+                }
                 (remove(&record, &consent, &project, snapshots, &worktrees), record.sibling)
             });
             Ok(outcomes.collect::<Vec<_>>())

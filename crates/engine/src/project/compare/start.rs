@@ -174,6 +174,10 @@ impl ProjectActor {
                 transaction.append(NewEvent::in_chat(chat, body).agent(agent))?;
             }
         }
+        // An export has one tree, in which the newest candidate would otherwise be current.
+        if origin.current {
+            transaction.append(NewEvent::in_chat(origin.id, Body::ChatSelected))?;
+        }
         let agents = entrants.iter().map(|entrant| entrant.agent.clone()).collect();
         let last = transaction
             .append(NewEvent::in_chat(origin.id, Body::Compared { comparison: id, agents }))?;

@@ -75,38 +75,43 @@ impl ProjectActor {
         Ok(())
     }
 
-    /// Returns whether the request can go on. If not, it is tried again once its session is read.
+    /// Returns whether the request can go on. If not, it is tried again once a session is read.
     pub(in crate::project) fn is_caught_up(
         &mut self,
         request: &Request,
         setup: &Setup,
     ) -> Result<bool> {
-        if let Some(state) = self.catch_ups.get(&request.id) {
-            return Ok(*state != CatchUp::Reading);
-        }
-        let (seat, env) = (Seat::of(request), self.request_environments[&request.id].clone());
-        if !self.is_shared_with_user(&seat)? {
-            return Ok(true);
-        }
-        // That would add seconds to each turn, so the chat lags until the agent is next started.
-        let keeper = self.keeper(&request.tree, &setup.agent, &env)?;
-        if keeper.is_none_or(|it| it.records.is_slow() && self.processes.contains_key(&seat)) {
-            return Ok(true);
-        }
-        let id = request.id.clone();
-        self.read_session(seat.clone(), None, &env, move |actor, outcome| {
-            actor.queue_is_stale = true;
-            let Some(state) = actor.catch_ups.get_mut(&id) else { return Ok(()) };
-            *state = outcome;
-            if outcome == CatchUp::OpenElsewhere {
-                let text = format!("{}'s session is still open elsewhere.", seat.agent);
-                actor.journal.record(seat.event(None, Body::Notice { text }));
-                actor.processes.get_mut(&seat).into_iter().for_each(|process| process.close());
+        let env = self.request_environments[&request.id].clone();
+        let is_warm = self.processes.contains_key(&Seat::of(request));
+        for agent in &setup.config.agents {
+            let key = (request.id.clone(), agent.name.clone());
+            let seat = Seat { chat: request.chat, agent: agent.name.clone() };
+            match self.catch_ups.get(&key) {
+                Some(CatchUp::Reading) => return Ok(false),
+                None if self.is_shared_with_user(&seat)? => {}
+                _ => continue,
             }
-            Ok(())
-        })?;
-        self.catch_ups.insert(request.id.clone(), CatchUp::Reading);
-        Ok(false)
+            // That would add seconds to each turn, so the chat lags until an agent is next started.
+            let keeper = self.keeper(&request.tree, agent, &env)?;
+            if keeper.is_none_or(|it| it.records.is_slow() && is_warm) {
+                continue;
+            }
+            self.catch_ups.insert(key.clone(), CatchUp::Reading);
+            let is_needed = seat == Seat::of(request);
+            self.read_session(seat.clone(), None, &env, move |actor, outcome| {
+                actor.queue_is_stale = true;
+                let Some(state) = actor.catch_ups.get_mut(&key) else { return Ok(()) };
+                *state = outcome;
+                if is_needed && outcome == CatchUp::OpenElsewhere {
+                    let text = format!("{}'s session is still open elsewhere.", seat.agent);
+                    actor.journal.record(seat.event(None, Body::Notice { text }));
+                    actor.processes.get_mut(&seat).into_iter().for_each(|process| process.close());
+                }
+                Ok(())
+            })?;
+            return Ok(false);
+        }
+        Ok(true)
     }
 
     /// Whether the seat's session was adopted, or opened in the agent's own UI. Loom reads no other.

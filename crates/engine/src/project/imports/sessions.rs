@@ -146,7 +146,7 @@ impl ProjectHandle {
         let candidates = self.call_blocking(move |actor| {
             let mut candidates = Vec::new();
             for (keeper, listed) in found {
-                let adopted_by = actor.store().known_sessions(&listed.id)?.pop();
+                let adopted_by = actor.store().known_sessions(&listed.id)?.into_iter().next();
                 if adopted_by.as_ref().is_none_or(|known| known.is_adopted) {
                     candidates.push(Candidate { keeper, listed, adopted_by });
                 }
