@@ -77,8 +77,10 @@ pub const LEXICON: &[(Cue, &str)] = &[
         "always, never, ever, forever, in all cases, consistently, from today, from now, \
          by default, in general, generally, no matter, regardless, every time, each time, \
          any time, anytime, whenever, rule, rules, policy, convention, conventions, guideline, \
-         guidelines, style, standard, principle, habit, permanently, for good, next time, \
-         cada vez que, 总是, 每次, 默认, いつも",
+         guidelines, style, standard, principle, habit, permanently, for good, house style, \
+         our practice, standing, full stop$, period$, thats the deal, thats how, as a matter of, \
+         across the board, and will stay, rule of thumb, tradition, next time, cada vez que, 总是, \
+         每次, 默认, いつも",
     ),
     (
         Cue::Prohibition,
@@ -89,9 +91,11 @@ pub const LEXICON: &[(Cue, &str)] = &[
          ^steer clear, ^hands off, ^refrain, ^lets not, ^try not, must not, mustnt, may not, \
          shall not, not allowed, not permitted, forbidden, banned, off limits, a no go, we dont, \
          we do not, i dont want, i do not want, you dont, you cant, you shouldnt, you should not, \
-         not to be, under no, alone$, untouched, ^no uses, ^no toques, evita, prohibido, ^não, \
-         evite, ^ne, évite, interdit, ^kein, ^keine, ^keinen, vermeide, verboten, darf nicht, \
-         dürfen nicht, нельзя, ^не, избегай, 不要, 禁止, 不能, 不许, 不准, 别用, 避免, ないで",
+         not to be, under no, alone$, untouched, dont want you, taboo, a hard line, a red line, \
+         dealbreaker, deal breaker, out of bounds, stays out, stay out of, stay off, stays off, \
+         no place in, sacred, ^no uses, ^no toques, evita, prohibido, ^não, evite, ^ne, évite, \
+         interdit, ^kein, ^keine, ^keinen, vermeide, verboten, darf nicht, dürfen nicht, нельзя, \
+         ^не, избегай, 不要, 禁止, 不能, 不许, 不准, 别用, 避免, ないで",
     ),
     (
         Cue::Obligation,
@@ -105,18 +109,22 @@ pub const LEXICON: &[(Cue, &str)] = &[
     ),
     (
         Cue::Taste,
-        "prefer, prefers, preferred, preference, preferably, id rather, would rather, \
-         much rather, suit me, suits me, works for me, work for me, helps me, help me$, \
-         confuse me, confuses me, im used to, im new to, im not a, i work, my preference, \
-         i appreciate, i enjoy, id like all, bad practice, best practice, good practice, \
-         better than, a waste, is noise, are noise, ugly, id sooner, i like, we like, i love, \
-         i dont like, i do not like, dislike, i hate, hates, i loathe, cant stand, a fan, no fan, \
-         not keen, annoy, annoys, irritate, irritates, bug me, bugs me, bother me, bothers me, \
-         drive me, drives me, make me, makes me, pet peeve, allergic, i care, i dont care, \
-         i value, i expect, i trust, i dont trust, i find, i tend, i usually, i normally, myself, \
-         my style, my taste, to me$, for me$, is fine, are fine, is enough, is plenty, beats, \
-         prefiero, me gusta, me gustan, odio, prefiro, je préfère, lieber, bevorzuge, ich mag, \
-         предпочитаю, 喜欢, 习惯, 偏好, 讨厌, 好き",
+        "prefer, prefers, preferred, preference, preferably, id rather, would rather, much rather, \
+         suit me, suits me, works for me, work for me, helps me, help me$, confuse me, \
+         confuses me, im used to, im new to, im not a, i work, my preference, i appreciate, \
+         i enjoy, id like all, bad practice, best practice, good practice, better than, a waste, \
+         is noise, are noise, ugly, id sooner, i like, we like, i love, i dont like, \
+         i do not like, dislike, i hate, hates, i loathe, cant stand, a fan, no fan, not keen, \
+         annoy, annoys, irritate, irritates, bug me, bugs me, bother me, bothers me, drive me, \
+         drives me, make me, makes me, pet peeve, allergic, i care, i dont care, i value, \
+         i expect, i trust, i dont trust, i find, i tend, i usually, i normally, myself, my style, \
+         my taste, to me$, for me$, is fine, are fine, is enough, is plenty, beats, wins over, \
+         easier for me, better for me, best for me, lands better, lose me, loses me, lost on me, \
+         wasted on me, over my head, in my book, i learn, i learned, i skim, cant abide, i detest, \
+         i despise, cringe, a stickler, picky, fussy, partial to, i favour, i favor, how i like, \
+         way i like, i can handle, im colourblind, im colorblind, self taught, prefiero, me gusta, \
+         me gustan, odio, prefiro, je préfère, lieber, bevorzuge, ich mag, предпочитаю, 喜欢, 习惯, \
+         偏好, 讨厌, 好き",
     ),
     (
         Cue::Emphasis,
@@ -163,21 +171,28 @@ pub const LEXICON: &[(Cue, &str)] = &[
     (
         Cue::Retraction,
         "scratch that, scratch what, scrap that, scrap what, strike that, forget what, \
-         ignore what, disregard, take it back, nvm the, nvm that, never mind the, \
-         never mind what, ^sorry i gave, ^sorry i said, ^sorry i told, i gave you the wrong, \
-         misremembered, i mixed up, ignore my, forget my, i lied, earlier i, rethought, \
-         reconsidered, thought about it, u turn, backtrack, take that back, take back, \
-         changed my mind, change of plan, change of plans, change of heart, second thought, \
-         second thoughts, on reflection, i was wrong, was wrong, had it wrong, got that wrong, \
-         i misspoke, correction, i said, i told you, contrary to, after all, overruled, \
-         overrides, supersedes, reversing, going back on, mejor no, cambié de, olvida lo, \
-         me equivoqué, finalement, doch nicht, doch lieber, korrektur, передумал, 改主意, 说错, \
-         更正, やっぱり",
+         ignore what, disregard, take it back, nvm the, nvm that, never mind the, never mind what, \
+         ^sorry i gave, ^sorry i said, ^sorry i told, i gave you the wrong, misremembered, \
+         i mixed up, ignore my, forget my, i lied, earlier i, rethought, reconsidered, \
+         thought about it, u turn, backtrack, take that back, take back, changed my mind, \
+         change of plan, change of plans, change of heart, second thought, second thoughts, \
+         on reflection, i was wrong, was wrong, had it wrong, got that wrong, i misspoke, \
+         correction, i said, i told you, contrary to, after all, overruled, overrides, supersedes, \
+         reversing, going back on, i know i said, i know what i said, like i wrote, as i wrote, \
+         i wrote you, flip flop, flip flopping, reversing myself, walking that back, \
+         walk that back, about face, changing my mind, changed his mind, changed her mind, \
+         changed their mind, changing my tune, eating my words, spoke too soon, jumped the gun, \
+         stand corrected, misinformed, miscounted, my earlier, amend, amendment, superseded, \
+         overrode, talked me, new value, new number, new figure, new limit, final answer, \
+         was a mistake, was too ambitious, changed it$, mejor no, cambié de, olvida lo, \
+         me equivoqué, finalement, doch nicht, doch lieber, korrektur, передумал, 改主意, 说错, 更正, \
+         やっぱり",
     ),
     (
         Cue::Afterthought,
         "actually, ^wait no, ^no wait, turns out, ^update$, in fact, i meant, en realidad, ^nvm, \
-         my mistake, my bad, en fait, eigentlich, на самом деле, 其实, 还是",
+         my mistake, my bad, as it turns out, in the end, in hindsight, slept on it, heard back, \
+         update from, news from, en fait, eigentlich, на самом деле, 其实, 还是",
     ),
     (
         Cue::Change,
@@ -185,7 +200,11 @@ pub const LEXICON: &[(Cue, &str)] = &[
          has changed, have changed, revised, supersede, these days, nowadays, used to, from here, \
          become, replaces, replace that, switch to, switched to, switching to, moved to, \
          moving to, changed to, back to, make that, make it, new plan, goes up to, goes down to, \
-         ya no, ahora es, nicht mehr, больше не, 改成, 改用, 改为, 不再, 换成",
+         drops to, falls to, rises to, comes down to, comes up to, shrinks to, grows to, moves to, \
+         shifts to, switches to, changes to, slips to, slipped to, bumped to, raised to, \
+         lowered to, reduced to, increased to, extended to, cut to, renamed, up from, down from, \
+         rather than, will be called, is over$, is cut, is history, are history, is cancelled, \
+         are cancelled, is retired, ya no, ahora es, nicht mehr, больше не, 改成, 改用, 改为, 不再, 换成",
     ),
     (
         Cue::Choice,
@@ -195,24 +214,31 @@ pub const LEXICON: &[(Cue, &str)] = &[
     ),
     (
         Cue::Dismissal,
-        "is out$, are out$, ruled out, rule out, off the table, out of the question, \
-         out of scope, not an option, tried it, tried that, a hard no, not gonna, not touching, \
-         wont happen, its a no, is a no, no good, a bad fit, didnt work out, not for us, \
-         no thanks to, walked away, passed on, turned down, i dont want to use, not interested, \
-         no point, nope, is dead, ^drop the idea, dropped it, dropped that, i tried and, \
-         we considered, we looked at, not happening, not worth, non starter, dead end, we tried, \
-         weve tried, already tried, gave up on, ditched, abandoned, rejected, vetoed, \
-         decided against, ^forget, ^skip, ^no to, said no, not going to, not going with, \
-         not using, not doing, we wont, no need for, overkill, dont bother, descartado, \
-         descartamos, nada de, kommt nicht, отказались, 放弃, 不考虑, 不用",
+        "is out$, are out$, ruled out, rule out, off the table, out of the question, out of scope, \
+         not an option, tried it, tried that, a hard no, not gonna, not touching, wont happen, \
+         its a no, is a no, no good, a bad fit, didnt work out, not for us, no thanks to, \
+         walked away, passed on, turned down, i dont want to use, not interested, no point, nope, \
+         is dead, ^drop the idea, dropped it, dropped that, i tried and, we considered, \
+         we looked at, not happening, not worth, non starter, dead end, we tried, weve tried, \
+         already tried, gave up on, ditched, abandoned, rejected, vetoed, decided against, \
+         ^forget, ^skip, ^no to, said no, not going to, not going with, not using, not doing, \
+         we wont, no need for, overkill, dont bother, scrapped, binned, axed, got the axe, nixed, \
+         shelved, shot down, declined, dismissed, discontinued, threw it away, threw it out, \
+         ripped it out, backed out of, bounced off, soured on, a bust, flopped, can die, a nope, \
+         answer is no, no thank you$, never again, off the list, off the menu, not on the cards, \
+         count me out, i am against, im against, opposed to, i refuse, will not fly, wont fly, ew, \
+         yuck, descartado, descartamos, nada de, kommt nicht, отказались, 放弃, 不考虑, 不用",
     ),
     (
         Cue::Hedge,
         "maybe, might, perhaps, possibly, potentially, probably, likely, we could, we may, i may, \
          could be nice, could be worth, could be good, could work, would be nice, be nice, \
          be cool, nice to have, ^what if, i wonder, wonder, wonders, wondering, not sure, unsure, \
-         quizá, quizás, tal vez, a lo mejor, talvez, peut être, vielleicht, eventuell, \
-         может быть, возможно, 也许, 可能, 或许, かも",
+         conceivably, in theory, chances are, a chance, would be interesting, would be fun, \
+         would be neat, would be cute, would be good, could be fun, could be cool, could be cute, \
+         could be interesting, it could be that, rumour, rumours, rumor, rumors, idk, dunno, \
+         who knows, or something$, quizá, quizás, tal vez, a lo mejor, talvez, peut être, \
+         vielleicht, eventuell, может быть, возможно, 也许, 可能, 或许, かも",
     ),
     (
         Cue::Undecided,
@@ -228,9 +254,20 @@ pub const LEXICON: &[(Cue, &str)] = &[
          lean toward, tempted, toying, mulling, considering, thinking about, thinking of, \
          thinking out loud, thinking aloud, brainstorming, spitballing, idea, a thought, \
          an option, possibility, open to, torn, half a mind, in two minds, dont hold me, \
-         dont act on, dont build, well see, depends on, depending on, no lo sé, no está decidido, \
-         pas décidé, noch offen, nicht entschieden, nicht sicher, не решил, 还没定, 没决定, \
-         没想好, 考虑, 再说, 未定, mal sehen, ya veremos, on verra",
+         dont act on, dont build, well see, depends on, depending on, back and forth, \
+         not married to, not wedded to, set in stone, shower thought, random thought, \
+         wild thought, half baked, pie in the sky, long shot, wishlist, wish list, stretch goal, \
+         daydream, daydreaming, a dream, as dream, noodling, kicking around, chewing on, \
+         rattling around, back burner, back of my mind, throwing it out, grain of salt, \
+         dont quote me, either way$, fifty fifty, 50/50, coin flip, toss up, percent sold, \
+         percent sure, percent convinced, half sold, hesitate, hesitant, hesitating, wavering, \
+         lukewarm, agnostic, no strong opinion, isnt off the table, not off the table, \
+         wouldnt rule, not ruling, nothing firm, nothing final, no promise, jurys, did not decide, \
+         didnt decide, has not decided, have not decided, yet to decide, under discussion, \
+         under consideration, provisional, provisionally, hypothetical, hypothetically, \
+         speculative, too early to, could be persuaded, we will see, we shall see, pencil in, \
+         no lo sé, no está decidido, pas décidé, noch offen, nicht entschieden, nicht sicher, \
+         не решил, 还没定, 没决定, 没想好, 考虑, 再说, 未定, mal sehen, ya veremos, on verra",
     ),
     (
         Cue::Deferral,
@@ -309,8 +346,12 @@ pub const LEXICON: &[(Cue, &str)] = &[
          still dont know, work out whether, need to find out, need to figure out, \
          need to work out, need to decide, have to decide, to be decided, question is, \
          question of, no idea who, no idea yet, dont know who, dont know yet, dont know if, \
-         nobody knows, remains to be seen, falta saber, queda por, offene frage, unklar, 待定, \
-         不清楚",
+         nobody knows, remains to be seen, open point, open topic, open issue, loose end, \
+         a mystery, big mystery, never figured out, never did figure, never worked out, \
+         never settled, has to work out, has to find out, needs to find out, yet to establish, \
+         to clarify, no answer on, nobody could tell, nobody can tell, anyones guess, beats me, \
+         a pin in, not clear who, not clear whether, not clear how, falta saber, queda por, \
+         offene frage, unklar, 待定, 不清楚",
     ),
     (
         Cue::Offer,

@@ -121,8 +121,8 @@ fn mark_paragraph(lines: &mut [Line]) {
 fn mark_boilerplate(lines: &mut [Line]) {
     fn opening<'a>(line: &Line<'a>) -> Option<Vec<&'a str>> {
         let tokens = line.text.split_whitespace();
-        let is_filled_in =
-            !tokens.clone().all(is_plain) && after_bullet(line.text.trim()).is_none();
+        let is_filled_in = tokens.clone().any(|token| token.is_ascii() && !is_plain(token))
+            && after_bullet(line.text.trim()).is_none();
         is_filled_in.then(|| tokens.filter(|token| is_plain(token)).take(3).collect())
     }
     let openings: Vec<_> = lines.iter().map(opening).collect();
@@ -158,6 +158,8 @@ const OUTPUT: &[&str] = &[
     r"^\s+(?:at |File \x22|-->|\d+: \S+$|\d* *\|)",
     r"^(?:Traceback|Caused by|\$ )",
     r"\.\w{1,5}:\d+",
+    r"^\S+\(\d+,\d+\):",
+    r"^[VDIWE][ /](?:[A-Z]\w+:|\d+:\d\d)",
     r"\.\.\. \w+$",
     r"\b\w+=\S+ +\w+=\S+",
     r"\x1b\[",

@@ -1,5 +1,7 @@
 //! Ties a reply to what it answers, in both directions.
 
+use std::mem;
+
 use loompad_protocol::EntryKind;
 
 use super::Part;
@@ -16,10 +18,14 @@ pub const REFERENT_BYTES: usize = 400;
 /// A reply comes at the start of a message. Later, "the second one" means something else.
 const OPENING_PARTS: usize = 3;
 
+/// An answer of no more words than this leaves its reason to the next sentence.
+const CURT_WORDS: usize = 4;
+
 /// Finds what the opening of a message answers in `reply`, the agent's last words.
 pub(super) fn tie(text: &str, parts: &mut [Part], reply: &str) {
     let options = Options::last_in(reply);
     let typed = parts.iter_mut().filter(|part| !part.verdict.kind.is_pasted());
+    let mut awaits_reason = false;
     for (number, part) in typed.take(OPENING_PARTS).enumerate() {
         let sentence = &text[part.range.clone()];
         let words = words(sentence);
@@ -32,7 +38,12 @@ pub(super) fn tie(text: &str, parts: &mut [Part], reply: &str) {
                 .map(|list| (list, Verdict::of(EntryKind::Decision)))
                 .or_else(|| answer(sentence, &words, &cues, part.verdict, reply)),
         };
+        if mem::take(&mut awaits_reason) {
+            part.verdict.weight = part.verdict.weight.max(Verdict::NOTABLE);
+        }
         if let Some((about, verdict)) = tied {
+            awaits_reason =
+                words.len() <= CURT_WORDS && !Cues::of(&self::words(&about)).has(Cue::Routine);
             part.about = Some(about);
             part.verdict = Verdict { weight: verdict.weight.max(part.verdict.weight), ..verdict };
         }
@@ -60,7 +71,8 @@ fn answer(
     let verdict = if cues.has(Cue::Refusal) {
         Verdict { kind: EntryKind::Rejection, weight }
     } else if cues.has(Cue::Assent) {
-        Verdict { kind: EntryKind::Decision, weight }
+        // What follows "ok" to a routine step is the next errand, and no reason.
+        Verdict { kind: EntryKind::Decision, weight: if is_routine { 10 } else { weight } }
     } else if is_routine && !points_back {
         return None;
     } else {

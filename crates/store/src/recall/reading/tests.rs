@@ -101,6 +101,12 @@ fn typed_lines_beside_and_inside_a_paste_stay_typed() {
 }
 
 #[test]
+fn a_rule_in_chinese_is_not_taken_for_the_boilerplate_below_it() {
+    let rows: String = (0..4).map(|n| format!("row_{n} 0x{n}\n")).collect();
+    assert_eq!(parts(&format!("以后都用中文，谢谢\n{rows}"))[0].0, Instruction);
+}
+
+#[test]
 fn in_doubt_text_is_typed() {
     for text in [
         "```\nthe fence is never closed\nso this is typed\nall of it",
@@ -120,6 +126,8 @@ fn output_that_is_labelled_like_a_note_is_still_a_log() {
         "src/a.py:15: error: incompatible types",
         "src/a.c:15:3: expected an expression",
         "src/a.rs:15:    let total = 0;",
+        "src/a.ts(15,3): warning TS6133: the value is never read",
+        "E Camera: the device was closed",
         "ERROR: the connection was refused",
         "12:00:01 ERROR the port must be a number",
     ] {
@@ -153,6 +161,19 @@ fn a_yes_or_no_comes_with_the_offer() {
     }
     assert_eq!(about("Done. Want me to commit?", "yes").unwrap(), "Done. Want me to commit?");
     assert_eq!(about("Done. Want me to commit?", "rename the module"), None);
+}
+
+#[test]
+fn the_reason_after_a_curt_answer_gains_weight() {
+    let reason = |reply| read("Hate it. The page is blank.", reply)[1].verdict.weight;
+    assert!(reason("I could add a covering index. Shall I?") > reason("Done."));
+}
+
+#[test]
+fn a_rule_that_is_spliced_to_a_report_outweighs_the_report() {
+    let weight = |text: &str| read(text, "")[0].verdict.weight;
+    let report = "the page is blank again when i click the button";
+    assert!(weight(&format!("{report}, filenames are lowercase")) > weight(report) + 20);
 }
 
 #[test]

@@ -73,17 +73,29 @@ impl Verdict {
 
 /// A sentence weighs as much as its weightiest clause, so a rule is not lost among errands.
 pub fn weigh(sentence: &str) -> Verdict {
-    let best = clauses(sentence).into_iter().map(weigh_clause).max_by_key(|verdict| verdict.weight);
-    let best = best.unwrap_or(Verdict::of(EntryKind::Remark));
+    let clauses = clauses(sentence);
+    let best = clauses.iter().copied().map(weigh_clause).max_by_key(|verdict| verdict.weight);
+    let mut best = best.unwrap_or(Verdict::of(EntryKind::Remark));
+    if best.kind == EntryKind::Remark {
+        // A comma may join two sentences. It may also set off "for now", so this stays a remark.
+        let spliced = clauses.iter().filter(|it| it.contains(", ")).flat_map(|it| it.split(", "));
+        let weights = (spliced.filter(|part| part.split(' ').count() >= 3))
+            .map(|part| weigh_clause(part).weight.min(Verdict::NOTABLE - 1));
+        best.weight = weights.fold(best.weight, Weight::max);
+    }
     // Of two sentences that matter as much, the shorter leaves room for a third.
-    Verdict { weight: best.weight - (sentence.len() / 20) as Weight, ..best }
+    let weight = best.weight - (sentence.len() / 20) as Weight;
+    // Clear remarks all weigh the same, so the newest of them are kept.
+    Verdict { weight: weight.max(Verdict::of(EntryKind::Remark).weight), ..best }
 }
 
 /// The parts of a sentence that could each be a sentence of their own.
 pub fn clauses(sentence: &str) -> Vec<&str> {
-    [", and ", ", also ", "; ", " - ", " — "].iter().fold(vec![sentence], |parts, joint| {
-        parts.into_iter().flat_map(|part| part.split(joint)).collect()
-    })
+    [", and ", ", also ", " and also ", "; ", " - ", " — "]
+        .iter()
+        .fold(vec![sentence], |parts, joint| {
+            parts.into_iter().flat_map(|part| part.split(joint)).collect()
+        })
 }
 
 fn weigh_clause(clause: &str) -> Verdict {

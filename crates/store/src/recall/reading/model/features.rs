@@ -12,6 +12,11 @@ use crate::is_filler;
 const STEM_BYTES: usize = 4;
 const ENDING_BYTES: usize = 3;
 
+const NUMBERS: [&str; 20] = [
+    "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
+    "fifteen", "twenty", "thirty", "forty", "fifty", "sixty", "ninety", "hundred", "thousand",
+];
+
 /// Each once. One that every clause has carries the bias.
 pub fn features(words: &[Word]) -> Vec<String> {
     let mut features = vec!["(any)".to_owned()];
@@ -34,8 +39,12 @@ pub fn features(words: &[Word]) -> Vec<String> {
     skeleton.pop_if(|last| *last == ",");
     skeleton.push("$");
     features.extend(skeleton[1..].iter().map(|&shape| shape.to_owned()));
-    features.extend(skeleton.windows(2).map(|pair| pair.join(" ")));
-    features.extend([3, 4].iter().filter_map(|&length| Some(skeleton.get(..length)?.join(" "))));
+    features.extend(skeleton.windows(2).chain(skeleton.windows(3)).map(|run| run.join(" ")));
+    features.extend(skeleton.get(..4).map(|start| start.join(" ")));
+    // What follows a comma often starts as a clause would.
+    for rest in skeleton.split(|&shape| shape == ",").skip(1) {
+        features.extend((1..=2).filter_map(|n| Some(format!("^ {}", rest.get(..n)?.join(" ")))));
+    }
     features.sort_unstable();
     features.dedup();
     features
@@ -47,6 +56,7 @@ fn shape(word: &Word) -> &str {
     match text {
         _ if word.is_code => "CODE",
         _ if text.starts_with(|first: char| first.is_ascii_digit()) => "NUMBER",
+        _ if NUMBERS.contains(&text) => "NUMBER",
         _ if is_filler(text) => text,
         _ if !text.is_ascii() => "FOREIGN",
         _ if word.may_be_plural() => "-s",

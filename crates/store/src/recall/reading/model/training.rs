@@ -26,14 +26,23 @@ const EXAMPLES: [(EntryKind, &str); 7] = [
 const FEWEST_EXAMPLES: usize = 2;
 
 /// The higher, the more a small weight is preferred to a close fit.
-const CAUTION: f64 = 25.0;
+const CAUTION: f64 = 10.0;
 
 /// Taking a rule for a remark is so many times worse than the reverse.
-const LOSS_OF_A_MISS: f64 = 2.5;
+const LOSS_OF_A_MISS: f64 = 1.3;
 
-const ROUNDS: usize = 60;
+/// This much of each column is fitted to all kinds at once, so the rare ones learn from the others.
+const SHARED: f64 = 0.35;
+
+/// A row with no weight above this is left out.
+const NEGLIGIBLE: i32 = 3;
+
+const ROUNDS: usize = 12;
 
 type Example = (EntryKind, &'static str);
+
+/// An example's side, which is -1 for a remark, and the rows of its features.
+type Signed<'a> = (f64, &'a [usize]);
 
 #[test]
 fn the_committed_weights_are_those_of_the_examples() {
@@ -79,35 +88,54 @@ fn train(examples: &[Example]) -> String {
         .map(|all| all.iter().filter_map(|feature| known.binary_search(&feature).ok()).collect())
         .collect();
 
-    let columns = KINDS.map(|column| {
+    let against_remarks = |is_wanted: &dyn Fn(EntryKind) -> bool| {
         let labelled = examples.iter().zip(&rows).filter_map(|(&(kind, _), rows)| match kind {
             EntryKind::Remark => Some((-1.0, &rows[..])),
-            _ => (kind == column).then_some((1.0, &rows[..])),
+            _ => is_wanted(kind).then_some((1.0, &rows[..])),
         });
         fit(&labelled.collect::<Vec<_>>(), known.len())
-    });
+    };
+    let shared = against_remarks(&|_| true);
+    let columns = KINDS.map(|column| against_remarks(&|kind| kind == column));
     let mut table = String::new();
     for (row, feature) in known.iter().enumerate() {
-        let weights = columns.each_ref().map(|it| (it[row] * CLEAR as f64).round() as i32);
-        if weights.iter().any(|weight| weight.abs() > 1) {
+        let blended =
+            columns.each_ref().map(|own| (1.0 - SHARED) * own[row] + SHARED * shared[row]);
+        let weights = blended.map(|weight| (weight * CLEAR as f64).round() as i32);
+        if weights.iter().any(|weight| weight.abs() > NEGLIGIBLE) {
             writeln!(table, "{feature}\t{}", weights.map(|it| it.to_string()).join("\t")).unwrap();
         }
     }
     table
 }
 
-/// Each example is its sign and the rows of its features.
-fn fit(examples: &[(f64, &[usize])], rows: usize) -> Vec<f64> {
+fn fit(examples: &[Signed], rows: usize) -> Vec<f64> {
     // A prime stride mixes the kinds, without which the descent is slow to settle.
     const STRIDE: usize = 7_919;
+    let leeway = leeway(examples, rows);
+    let sum = |values: &[f64], rows: &[usize]| rows.iter().map(|&row| values[row]).sum::<f64>();
+    let reaches: Vec<_> = examples.iter().map(|(_, rows)| sum(&leeway, rows)).collect();
     let (mut weights, mut pulls) = (vec![0.0; rows], vec![0.0; examples.len()]);
     for at in (0..ROUNDS * examples.len()).map(|turn| turn * STRIDE % examples.len()) {
         let ((sign, rows), pull) = (examples[at], &mut pulls[at]);
-        let margin = sign * rows.iter().map(|&row| weights[row]).sum::<f64>();
+        let margin = sign * sum(&weights, rows);
         let caution = if sign > 0.0 { CAUTION / LOSS_OF_A_MISS } else { CAUTION };
-        let step = ((1.0 - margin - caution * *pull) / (rows.len() as f64 + caution)).max(-*pull);
+        let step = ((1.0 - margin - caution * *pull) / (reaches[at] + caution)).max(-*pull);
         *pull += step;
-        rows.iter().for_each(|&row| weights[row] += sign * step);
+        rows.iter().for_each(|&row| weights[row] += sign * step * leeway[row]);
     }
     weights
+}
+
+/// How freely each weight may grow: the more, the more its feature keeps to one side.
+fn leeway(examples: &[Signed], rows: usize) -> Vec<f64> {
+    let [wanted, remarks] = [1.0, -1.0].map(|side| {
+        let mut counts = vec![1.0; rows];
+        let seen = examples.iter().filter(|(sign, _)| *sign == side).flat_map(|(_, rows)| *rows);
+        seen.for_each(|&row| counts[row] += 1.0);
+        let total: f64 = counts.iter().sum();
+        counts.into_iter().map(move |count| count / total)
+    });
+    let scales = wanted.zip(remarks).map(|(one, other)| 0.5 + (one - other).abs() / (one + other));
+    scales.map(|scale| scale * scale).collect()
 }
