@@ -105,6 +105,11 @@ impl Scene {
         Dispatch { agent, model, effort, mode, ..Dispatch::default() }
     }
 
+    /// A request keeps its own mode, which may be narrower: that of a route's reviewer, say.
+    pub fn redispatch(&self, agent: Option<&AgentId>) -> Dispatch {
+        Dispatch { mode: self.choices.mode.filter(|mode| !mode.writes()), ..self.dispatch(agent) }
+    }
+
     pub fn is_here(&self, chat: ChatId) -> bool {
         self.site.chat == Some(chat)
     }

@@ -2,8 +2,8 @@
 
 use loompad_agents::AskKey;
 use loompad_protocol::{
-    Acknowledgement, Approval, Body, Code, Dispatch, Event, EventId, Mode, NewMessage, Problem,
-    Reply, Settlement,
+    Acknowledgement, Approval, Body, CHECKER, Code, Dispatch, Event, EventId, Mode, NewMessage,
+    Problem, Reply, Settlement,
 };
 use loompad_store::{Ask, NewEvent, Request};
 use sha2::{Digest, Sha256};
@@ -76,8 +76,10 @@ impl ProjectActor {
         approval: Approval,
     ) -> Result<()> {
         // Made before the subject is masked, so that two commands with different secrets differ.
-        let grant =
-            hex::encode(Sha256::digest(format!("{:?} {}", approval.tool, approval.subject)));
+        // A check runs outside any sandbox, so it shares no grant with an agent.
+        let asker = if seat.agent.as_str() == CHECKER { CHECKER } else { "" };
+        let deed = format!("{asker}{:?} {}", approval.tool, approval.subject);
+        let grant = hex::encode(Sha256::digest(deed));
         let process = &self.processes[seat];
         let mode = process.turn.as_ref().map(|turn| turn.request.options.mode);
         let approve = Reply::Approve { for_chat: false };

@@ -50,6 +50,7 @@ impl ProjectActor {
             return Err(Problem::new(Code::Invalid, message)
                 .hint("That works with Claude Code, Codex and OpenCode."));
         }
+        self.give_way(chat.id, "you opened an agent's own UI")?;
         // The UI keeps to the user's own settings and not to Loom's modes, so it counts as a writer.
         let usual = self.usual_options(chat.id, &agent)?;
         let options = TurnOptions { mode: Mode::Edit, native_ui: true, ..usual };

@@ -285,7 +285,8 @@ impl ProjectActor {
         // The request has its run now, so a failure from here on is not a failure to start it.
         let expired =
             self.expire_asks(|ask| ask.chat == request.chat && ask.run != run && !ask.blocking);
-        self.survive(expired);
+        let outcome = expired.and_then(|()| self.pass_over_question(request.chat));
+        self.survive(outcome);
         Ok(())
     }
 }

@@ -150,15 +150,21 @@ impl ProjectActor {
         Ok(())
     }
 
-    /// The first of its fallbacks that is installed, and those that are left after it.
+    /// The first of its fallbacks that is installed and can do the work, and those that are left after it.
     fn next_fallback(&self, request: &Request) -> Option<(AgentConfig, Vec<AgentId>)> {
         let env = self.request_environments.get(&request.id);
         let env = env.filter(|_| !self.stopped.contains(&request.id))?;
         let config = self.config(&request.tree).ok()?;
         let order = request.options.fallback.as_ref().unwrap_or(&config.fallback);
         let mut left = order.iter().filter(|name| **name != request.agent);
-        let agent =
-            left.find_map(|name| config.agent(name).ok().filter(|it| it.program(env).is_ok()))?;
+        let fits = |agent: &&AgentConfig| match request.options.mode {
+            Mode::ReadOnly => agent.adapter.can_be_read_only(),
+            // Nobody would be there to see that a route's step had changed nothing.
+            _ => agent.mode.writes() || request.options.hop.is_none(),
+        };
+        let agent = left.find_map(|name| {
+            config.agent(name).ok().filter(fits).filter(|it| it.program(env).is_ok())
+        })?;
         Some((agent.clone(), left.cloned().collect()))
     }
 

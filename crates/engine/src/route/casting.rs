@@ -35,8 +35,12 @@ impl<'a> Cast<'a> {
 
     pub fn plan(&self, asked: &NewRoute) -> Result<RoutePlan> {
         let (name, auto) = (asked.spec.trim(), asked.spec.trim() == AUTO);
-        let RouteTable { steps: own, check, limit } =
-            self.config.routes.get(name).cloned().unwrap_or_default();
+        // Otherwise a cloned repository could make `loom route reviewer` write.
+        let names_steps = name.contains([',', ':'])
+            || self.duty_of(name).is_some()
+            || self.config.agent(&name.into()).is_ok();
+        let named = self.config.routes.get(name).filter(|_| !names_steps || auto || name == SHIP);
+        let RouteTable { steps: own, check, limit } = named.cloned().unwrap_or_default();
         let tables = match name {
             SHIP | AUTO if own.is_empty() => self.stock_steps(auto),
             _ if own.is_empty() => name.split(',').map(StepTable::from).collect(),
@@ -271,6 +275,12 @@ pub(super) mod tests {
             "planner opencode read-only; executor claude edit; tester opencode edit; \
              reviewer codex read-only"
         );
+    }
+
+    #[test]
+    fn a_named_route_cannot_stand_in_for_a_role() {
+        let config = "routes.reviewer.steps = ['executor']";
+        assert_eq!(cast(config, &["claude"], "reviewer"), "reviewer claude read-only");
     }
 
     #[test]

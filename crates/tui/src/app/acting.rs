@@ -93,7 +93,7 @@ impl App {
             Action::Interrupt if scene.is_busy() => Order::Interrupt.into(),
             Action::Interrupt => Intent::Act(Action::Move(Motion::Bottom)),
             Action::TakeOffer => self.offer()?.deed?.1,
-            Action::Retry => Order::Retry(scene.dispatch(scene.choices.agent.as_ref())).into(),
+            Action::Retry => Order::Retry(scene.redispatch(scene.choices.agent.as_ref())).into(),
             Action::Undo => Order::Undo(Undo::default()).into(),
             Action::EditQueued => menus::queued(scene, "Edit", |it| {
                 Intent::Query(Query::QueuedText(it.request.clone(), it.message))

@@ -25,6 +25,8 @@ pub struct Decision {
     list: List,
     /// Otherwise the composer has it, as it does if the user was writing when this came.
     pub has_keyboard: bool,
+    /// The draft was begun before this came, so it is no answer to it.
+    pub follows_draft: bool,
     shown_at: Millis,
     /// The event in words, for the width that it was last drawn at.
     described: (usize, Vec<Line>),
@@ -75,6 +77,8 @@ impl Decision {
             "enter" => Some(self.list.selected),
             "y" if is_approval => Some(0),
             "n" if is_approval => Some(2),
+            // The number of "Decline" is more likely the start of an answer.
+            _ if self.is_question() && key.parse() == Ok(choices.len()) => None,
             _ => key.parse::<usize>().ok().and_then(|number| number.checked_sub(1)),
         };
         match index.filter(|index| *index < choices.len()) {
@@ -211,6 +215,7 @@ impl App {
                 answers: Vec::new(),
                 list: List::default(),
                 has_keyboard: self.composer.is_empty(),
+                follows_draft: is_aside(&event) && !self.composer.is_empty(),
                 shown_at: self.scene.now,
                 described: Default::default(),
             });
@@ -244,7 +249,7 @@ impl App {
                 }
             }
             Choice::Release(budget) => {
-                let dispatch = self.scene.dispatch(self.scene.choices.agent.as_ref());
+                let dispatch = self.scene.redispatch(self.scene.choices.agent.as_ref());
                 Order::Retry(Dispatch { budget, ..dispatch }).into()
             }
             Choice::Withdraw(request) => Order::Withdraw(request).into(),

@@ -4,7 +4,7 @@ use loompad_display::style::{SHUTTLE, WARN};
 use loompad_display::{Line, words};
 use loompad_protocol::{AgentId, Milestone, Problem, Timing};
 
-use super::decision::{Choice, Decision};
+use super::decision::Choice;
 use super::{App, Notice};
 use crate::actions::{Action, Motion};
 use crate::composer::{Draft, Meaning, meaning};
@@ -40,7 +40,10 @@ impl App {
             }
             Meaning::Native(_) => self.send(Way::Native),
             Meaning::Message
-                if self.decision.as_ref().is_some_and(Decision::is_question)
+                if self
+                    .decision
+                    .as_ref()
+                    .is_some_and(|it| it.is_question() && !it.follows_draft)
                     && draft.attachments.is_empty() =>
             {
                 self.composer.take();
@@ -51,6 +54,7 @@ impl App {
     }
 
     pub(super) fn send(&mut self, way: Way) {
+        self.decision.iter_mut().for_each(|decision| decision.follows_draft = false);
         let draft = self.composer.take();
         let whole = draft.whole();
         let text = match meaning(&whole) {
@@ -96,7 +100,7 @@ impl App {
         let (scene, activity) = (&self.scene, &self.scene.activity);
         scene.site.chat?;
         let retry = |agent: &AgentId| {
-            (format!("continue with {agent}"), Order::Retry(scene.dispatch(Some(agent))).into())
+            (format!("continue with {agent}"), Order::Retry(scene.redispatch(Some(agent))).into())
         };
         let switch =
             |words: String, agent: &AgentId| Some((words, Intent::UseAgent(agent.clone())));

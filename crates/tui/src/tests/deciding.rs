@@ -133,3 +133,19 @@ fn with_no_agent_enter_starts_the_demo() {
     driver.press("enter");
     assert!(matches!(&driver.effects[..], [Effect::Run(it)] if it == &["demo"]));
 }
+
+#[test]
+fn a_number_can_be_an_answer_and_an_earlier_draft_is_none() {
+    let question = json!({ "kind": "question_asked", "blocking": false, "parts": [{ "text": "How many?", "options": [] }] });
+    let mut answering = Driver::in_a_run();
+    answering.ask(question.clone());
+    answering.wait(1_000);
+    answering.press("1 0 enter");
+    assert_eq!(answering.replies(), [Reply::Answer { answers: vec!["10".into()] }]);
+
+    let mut writing = Driver::in_a_run();
+    writing.write("Mind the tests.");
+    writing.ask(question);
+    writing.press("enter");
+    assert_eq!(writing.sent().text, "Mind the tests.");
+}

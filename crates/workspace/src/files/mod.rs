@@ -82,12 +82,16 @@ impl Files {
     }
 }
 
-/// Refuses a path that is absolute or has `..`, even where it would end inside the tree.
+/// Refuses a path that is absolute or has `.git` or `..`, even where it would end inside the tree.
 pub(crate) fn inside(path: &str) -> Result<PathBuf, Problem> {
-    let is_name = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+    let is_name = |part| match part {
+        // A remote's address in there can hold a token.
+        Component::Normal(name) => !name.eq_ignore_ascii_case(".git"),
+        _ => part == Component::CurDir,
+    };
     if !Path::new(path).components().all(is_name) || path.contains('\0') {
         return Err(Problem::new(Code::Forbidden, format!("{path:?} is not a path in the tree"))
-            .hint("Give a path relative to the tree, without `..`."));
+            .hint("Give a path relative to the tree, without `..` or `.git`."));
     }
     Ok(Path::new(if path.is_empty() { "." } else { path }).to_owned())
 }

@@ -45,8 +45,17 @@ fn no_path_or_link_leads_out_of_the_tree() {
         symlink(target, files.top.join(link)).unwrap();
     }
 
-    let paths =
-        ["..", "../secret", "src/../src/a", "up", "up/secret", "up/top/src/a", "far", "a\0"];
+    let paths = [
+        "..",
+        ".git/config",
+        "../secret",
+        "src/../src/a",
+        "up",
+        "up/secret",
+        "up/top/src/a",
+        "far",
+        "a\0",
+    ];
     for path in paths.into_iter().chain(secret.to_str()) {
         assert_eq!(files.read(path).unwrap_err().code, Code::Forbidden, "{path}");
         assert_eq!(files.list(path).unwrap_err().code, Code::Forbidden, "{path}");

@@ -215,3 +215,17 @@ fn the_user_is_notified_at_its_end_and_not_at_each_step() {
     wait_until("the end is told", || alerts().contains("route_changed"));
     assert_count(&alerts(), r#""alert":"finished""#, 1);
 }
+
+#[test]
+fn a_message_in_place_of_an_answer_pauses_the_route() {
+    let loom = scripted(&["next"]);
+    loom.model().script([loompad_testkit::Reply::question("Which bird?", &["Heron", "Crane"])]);
+    assert_eq!(loom.run(&["route", "planner:codex,next", "echo"]).code, Some(3));
+    wait_until("the route asks", || route(&loom).state == RouteState::Asking);
+
+    loom.send("codex", "Take the heron.");
+
+    assert_eq!(route(&loom).state, RouteState::Paused);
+    loom.ok(&["route", "resume"]);
+    assert_eq!(at_rest(&loom).state, RouteState::Done);
+}

@@ -179,7 +179,10 @@ fn a_fallback_takes_over_a_step_with_its_instruction_and_mode() {
     let loom = loom();
     loom.model().script([Reply::failure_once(Failure::UsageLimit), verdict("Fine.", "approve")]);
 
-    let ran = loom.run(&["route", "reviewer:codex", "--fallback", "claude", "Look it over."]);
+    // The first cannot be kept read-only.
+    loom.add_scripted("a", &[]);
+    let fallbacks = ["--fallback", "a", "--fallback", "claude"];
+    let ran = loom.run(&[&["route", "reviewer:codex", "Look it over."][..], &fallbacks].concat());
 
     assert_has(&ran.err, "falling back to claude");
     ran.ok();

@@ -6,14 +6,15 @@ mod steps;
 mod suggestions;
 
 use loompad_protocol::{
-    Body, ChatId, Code, Duty, Environment, Event, NewRoute, Outage, Problem, RequestId, Route,
-    RouteOffer, RoutePlan, RouteState, RouteStep, StepResult, TreeId,
+    Body, ChatId, Code, Duty, Environment, Event, NewRoute, Outage, Problem, Reason, RequestId,
+    Route, RouteOffer, RoutePlan, RouteState, RouteStep, StepResult, TreeId,
 };
-use loompad_store::{NewEvent, Request};
+use loompad_store::{NewEvent, Request, Stage};
 
 use super::packets::Prompt;
 use super::process::Seat;
 use super::requests::cancellation;
+use super::retries::release;
 use super::{ProjectActor, ProjectHandle};
 use crate::config::{AgentConfig, Config};
 use crate::route::casting::Cast;
@@ -81,6 +82,12 @@ impl ProjectActor {
         let route = self.open_route(chat)?;
         self.check_authority(chat, &route.plan, by)?;
         let mut events = Vec::new();
+        // The step would wait behind a message that its own failure has held.
+        let is_held = |request: &&Request| {
+            request.chat == chat
+                && matches!(request.stage, Stage::Held { reason: Reason::AfterFailure, .. })
+        };
+        events.extend(self.store().open_requests()?.iter().filter(is_held).map(release));
         self.move_route(&route, Signal::Resumed, &mut events)?;
         self.journal.commit(events)?;
         self.newest_route(chat)
@@ -92,6 +99,13 @@ impl ProjectActor {
         self.journal.flush()?;
         let Some(route) = self.store().route(chat)? else { return Ok(None) };
         self.halt_route(&route, Signal::GaveWay(to))
+    }
+
+    /// Another run has begun in the chat, so a question that its route waits on has expired.
+    pub(super) fn pass_over_question(&mut self, chat: ChatId) -> Result<()> {
+        let asking = self.store().route(chat)?.filter(|route| route.state == RouteState::Asking);
+        let signal = Signal::GaveWay("its question was passed over");
+        asking.map_or(Ok(()), |route| self.record_move(&route, signal))
     }
 
     /// The helper's answer went with the daemon that asked for it.
