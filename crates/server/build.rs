@@ -1,4 +1,4 @@
-//! Finds the web app to embed, and builds it for a release that has none.
+//! Finds the web app to embed, and builds it for a release from a checkout.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -24,7 +24,8 @@ fn main() {
         // A debug build reads the folder as it runs, so Rust work never waits for npm.
         println!("cargo::rerun-if-changed=build.rs");
         prebuilt
-    } else if prebuilt.join("index.html").exists() {
+    } else if !package.join("../../web/package.json").exists() {
+        // A published package brings the app. In a checkout, that folder may be stale.
         println!("cargo::rerun-if-changed=app");
         prebuilt
     } else {

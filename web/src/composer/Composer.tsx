@@ -14,7 +14,7 @@ import { handOff } from "../agents/agents";
 import { useAction } from "../api/queries";
 import type { Timing } from "../api/schema";
 import { navigate } from "../navigation/location";
-import { openDialog } from "../shell/dialogs";
+import { openDialog, routeObstacle } from "../shell/dialogs";
 import { useStatus } from "../shell/status";
 import { useWorkplace } from "../shell/workplace";
 import { interrupt } from "../thread/requests";
@@ -44,16 +44,26 @@ export function Composer({ onSent }: { onSent: () => void }): ReactNode {
   });
 
   const isRunning = status?.running.some((run) => run.chat === ids.chat);
+  // The status names the agent, and so which of the saved choices go with the message.
   const canSend =
-    (text.trim() !== "" || attachments.length > 0) && !sending.isPending && !upload.isPending;
+    status !== undefined &&
+    (text.trim() !== "" || attachments.length > 0) &&
+    !sending.isPending &&
+    !upload.isPending;
   const send = (timing: Timing): void => void (canSend && sending.mutate(timing));
+  const carried = {
+    attachments: attachments.length > 0 ? attachments : undefined,
+    mode: agent ? choices[agent]?.mode : undefined,
+  };
+  const obstacle = routeObstacle(carried);
   const share = (compare: boolean): void =>
     openDialog({
       kind: "newTask",
       here: true,
       task: text,
       compare,
-      onStarted: () => changeDraft(ids, { text: "" }),
+      ...carried,
+      onStarted: () => changeDraft(ids, { text: "", attachments: [] }),
     });
   const picker = agent && {
     agent,
@@ -129,10 +139,10 @@ export function Composer({ onSent }: { onSent: () => void }): ReactNode {
           <MenuItem disabled={!isRunning || !canSend} onSelect={() => send("interrupt")}>
             <OctagonX /> Stop the turn, and send
           </MenuItem>
-          <MenuItem onSelect={() => share(false)}>
-            <Route /> Run as a route…
+          <MenuItem disabled={!status || !!obstacle} onSelect={() => share(false)}>
+            <Route /> {obstacle ?? "Run as a route…"}
           </MenuItem>
-          <MenuItem onSelect={() => share(true)}>
+          <MenuItem disabled={!status || upload.isPending} onSelect={() => share(true)}>
             <Columns2 /> Compare agents…
           </MenuItem>
         </Menu>

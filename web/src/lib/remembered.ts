@@ -17,7 +17,12 @@ const storage: StateStorage = {
 export function remembered<T extends object>(name: string, initial: T): UseBoundStore<StoreApi<T>> {
   const key = `loom.${name}`;
   const store = create<T>()(
-    persist(() => initial, { name: key, storage: createJSONStorage(() => storage) }),
+    persist(() => initial, {
+      name: key,
+      storage: createJSONStorage(() => storage),
+      // What another tab cleared is missing from the JSON, so the current state must not fill it in.
+      merge: (saved) => ({ ...initial, ...(saved as T) }),
+    }),
   );
   addEventListener("storage", (event) => {
     if (event.key === key) void store.persist.rehydrate();

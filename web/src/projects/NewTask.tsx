@@ -8,7 +8,7 @@ import type { Project } from "../api/schema";
 import { AttachmentChip } from "../composer/AttachmentChip";
 import { routeOffersQuery } from "../routes/offers";
 import { castOf } from "../routes/routes";
-import { closeDialog, type TaskSeed } from "../shell/dialogs";
+import { closeDialog, routeObstacle, type TaskSeed } from "../shell/dialogs";
 import { WorkplaceContext } from "../shell/workplace";
 import { AgentMark } from "../ui/AgentMark";
 import { Badge } from "../ui/Badge";
@@ -57,27 +57,32 @@ function TaskForm({
   children: ReactNode;
 }): ReactNode {
   const workplace = use(WorkplaceContext);
+  const obstacle = routeObstacle(seed);
   const [task, setTask] = useState(seed.task ?? "");
   const [choices, setChoices] = useState<Choices>({
     route: "",
     agents: [],
-    compare: !!(seed.compare || seed.attachments),
+    compare: !!(seed.compare || obstacle),
     check: "",
   });
   const [inWorktree, setInWorktree] = useState(false);
-  const [id] = useState(newRequestId);
   const crew = crewOf(choices);
   const change = (changed: Partial<Choices>): void => setChoices({ ...choices, ...changed });
 
   // After a refusal, the next try takes the chat that this one made.
   const made = useRef(new Map<string, number>());
+  // The same request goes again under its id, and runs once. An edited one is another.
+  const ids = useRef(new Map<string, string>());
   const begin = useAction(
     async () => {
       const key = `${project.id} ${inWorktree}`;
       const known = seed.here ? workplace?.chat.id : made.current.get(key);
       const chat = known ?? (await createChat(project, seed.title, inWorktree));
       made.current.set(key, chat);
-      await start({ project: project.id, chat }, id, task, crew, seed.attachments);
+      const request = JSON.stringify([key, task, crew]);
+      const id = ids.current.get(request) ?? newRequestId();
+      ids.current.set(request, id);
+      await start({ project: project.id, chat }, id, task, crew, seed);
       seed.onStarted?.();
       await openChat(project.id, chat);
       closeDialog();
@@ -114,14 +119,11 @@ function TaskForm({
       )}
       {children}
       {!choices.route && (
-        <AgentChoice
-          project={project}
-          choices={choices}
-          canRoute={!seed.attachments}
-          onChange={change}
-        />
+        <AgentChoice project={project} choices={choices} canRoute={!obstacle} onChange={change} />
       )}
-      {!seed.attachments && (
+      {obstacle ? (
+        <p className="small muted">{obstacle}.</p>
+      ) : (
         <RouteChoice
           project={project}
           route={choices.route}

@@ -1,7 +1,8 @@
 // Starting a task: a message, a route or a comparison, in a new chat or the open one.
 
 import { answer, api } from "../api/client";
-import type { Attachment, Project } from "../api/schema";
+import type { Project } from "../api/schema";
+import type { TaskSeed } from "../shell/dialogs";
 import { mainTree } from "./chats";
 
 export type Crew =
@@ -43,7 +44,7 @@ export function start(
   id: string,
   text: string,
   crew: Crew,
-  attachments?: Attachment[],
+  { attachments, mode }: TaskSeed,
 ): Promise<unknown> {
   const params = { path };
   switch (crew.kind) {
@@ -51,7 +52,7 @@ export function start(
       return answer(
         api.POST("/v1/projects/{project}/chats/{chat}/messages", {
           params,
-          body: { id, text, attachments, agent: crew.agent },
+          body: { id, text, attachments, mode, agent: crew.agent },
         }),
       );
     case "route": {
@@ -59,7 +60,13 @@ export function start(
       return answer(api.POST("/v1/projects/{project}/chats/{chat}/route", { params, body }));
     }
     case "compare": {
-      const body = { id, text, attachments, contenders: crew.agents.map((agent) => ({ agent })) };
+      const body = {
+        id,
+        text,
+        attachments,
+        mode,
+        contenders: crew.agents.map((agent) => ({ agent })),
+      };
       return answer(api.POST("/v1/projects/{project}/chats/{chat}/comparisons", { params, body }));
     }
   }

@@ -8,7 +8,7 @@ export interface Verdict {
 
 export const ROUTE_STATES: Record<RouteState, Verdict> = {
   running: { tone: "thread", text: "running" },
-  choosing: { tone: "thread", text: "choosing who is next" },
+  choosing: { tone: "thread", text: "asks the helper who is next" },
   asking: { tone: "warn", text: "waits for your answer" },
   paused: { tone: "warn", text: "paused" },
   done: { tone: "ok", text: "done" },

@@ -1,16 +1,24 @@
 import { create } from "zustand";
-import type { Attachment } from "../api/schema";
+import type { Attachment, Mode } from "../api/schema";
 
 export interface TaskSeed {
   task?: string;
   title?: string;
   /** They are the open project's, and a route cannot take them. */
   attachments?: Attachment[];
+  /** A route cannot take it: its steps have their own. */
+  mode?: Mode;
   /** It goes to the chat that is open, not to a new one. */
   here?: boolean;
   /** Several agents work side by side, not in turn. */
   compare?: boolean;
   onStarted?: () => void;
+}
+
+/** What the task has that a route would lose, if anything. */
+export function routeObstacle({ attachments, mode }: TaskSeed): string | undefined {
+  if (mode === "read-only") return "A route cannot be Read-only";
+  return attachments?.length ? "A route takes no attachments" : undefined;
 }
 
 export type OpenDialog =

@@ -18,7 +18,7 @@ interface Props {
 /** It is open for as long as it is rendered. */
 export function Dialog({ title, onClose, bare, wide, children }: Props): ReactNode {
   return (
-    <Base.Root open onOpenChange={onClose}>
+    <Base.Root open onOpenChange={onClose} disablePointerDismissal={!bare}>
       <Base.Portal>
         <Base.Backdrop className={styles.scrim} />
         <Base.Popup className={classes("floating", styles.dialog, wide && styles.wide)}>
