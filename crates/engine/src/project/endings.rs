@@ -166,6 +166,7 @@ impl ProjectActor {
         last_words.iter().for_each(|body| self.journal.record(event(body.clone())));
         let failure = error.as_ref().map(|problem| self.after_failure(request, run, problem.code));
         let goes_on = failure.unwrap_or(Ok(false));
+        self.brief_helper(request, run, outcome);
         let route = if goes_on == Ok(true) { Ok(None) } else { self.end_step(&conclusion) };
         let id = || request.id.clone();
         self.journal.record(event(Body::RunEnded { request: id(), outcome, error, usage }));
@@ -174,7 +175,6 @@ impl ProjectActor {
         }
         let routed =
             route.and_then(|it| it.map_or(Ok(()), |it| self.record_move(&it, Signal::StepEnded)));
-        self.brief_helper(request, run, outcome);
         self.queue_is_stale = true;
         expired.and(goes_on).and(routed)
     }
