@@ -19,6 +19,12 @@ on_each_agent!(
 fn loom_with(agent: Agent) -> Loom {
     let loom = loom();
     if agent == Agent::OpenCode1 {
+        // Until its plugin SDK is installed, a short command can exit with the installer's lock,
+        // for which the next start waits a minute.
+        let config = loom.home().join(".config/opencode");
+        let lock = r#"{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}"#;
+        loom.write(config.join("package-lock.json"), lock);
+        loom.write(config.join("node_modules/.keep"), "");
         let program = loom.program(agent).display().to_string();
         loom.install_script("opencode", &format!("#!/bin/sh\nexec '{program}' \"$@\"\n"));
     }
