@@ -43,6 +43,7 @@ const NAME: &str = "misbehaving-agent";
 /// | `--exit-at-start` | exits with status 3 |
 /// | `--forgetful` | refuses to load a session; otherwise it replays a message |
 /// | `--version-of V` | claims version V |
+/// | `--hooks` | claims the hooks with which it can pass for Grok, which takes steers |
 /// | `--limited` | fails every prompt as `limit 3600` does |
 /// | `--record FOLDER` | first appends each prompt's blocks, as a line of JSON, to `FOLDER/SESSION.jsonl`, and replays them on loading |
 /// | `--slow-to-record GATE` | does nothing with a prompt until the file `GATE` exists, and meanwhile keeps a file `GATE.waiting` |

@@ -122,7 +122,7 @@ fn a_steer_that_the_agent_cannot_take_waits_and_says_so() {
 fn a_steer_that_crosses_the_end_of_its_turn_gets_a_turn_of_its_own() {
     let (loom, agent) = (loom(), misbehaving_agent());
     let add = ["agent", "add", "a", "--kind", "grok", "--", agent.to_str().unwrap()];
-    loom.ok(&[&add[..], &["--slow-to-exit", "../gate"]].concat());
+    loom.ok(&[&add[..], &["--hooks", "--slow-to-exit", "../gate"]].concat());
     loom.detach(&["-a", "a", "say first\nself-start"]);
     wait_for_file(&loom, "../gate.waiting");
 

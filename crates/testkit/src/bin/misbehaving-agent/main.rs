@@ -38,11 +38,10 @@ fn serve(wire: &mut Wire, id: &Value, method: &str, params: &Value) -> Result<()
     let session = params["sessionId"].as_str().unwrap_or_default();
     match method {
         "initialize" => {
-            // With these it can pass for Grok, which takes steers.
             let hooks = json!({ "x.ai/hooks": { "blockingEvents": ["pre_tool_use"] } });
             let greeting = json!({
                 "protocolVersion": 1,
-                "agentCapabilities": { "loadSession": true, "_meta": hooks },
+                "agentCapabilities": { "loadSession": true, "_meta": flag("--hooks").then_some(hooks) },
                 "agentInfo": { "name": "misbehaving", "version": option("--version-of") },
             });
             wire.respond(id, greeting)
