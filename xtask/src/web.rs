@@ -33,6 +33,7 @@ pub fn in_browser(name: &str, arguments: impl IntoIterator<Item = OsString>) -> 
 
 /// A script that drives a browser, against the programs that were built beside this one.
 pub fn browser_script(name: &str) -> Result<Command> {
+    install()?;
     let programs = env::current_exe()?.with_file_name("");
     let mut npm = npm();
     npm.args(["run", "--silent", name, "--"]);
