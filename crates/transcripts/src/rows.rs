@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Read};
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use loompad_protocol::{Code, Problem, limits};
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::{Result, Source};
 
@@ -228,7 +228,10 @@ fn layout(head: &[u8]) -> Layout {
 fn is_unfinished(line: &[u8]) -> bool {
     let mut nesting = Nesting::default();
     line.iter().for_each(|&byte| nesting.take(byte));
-    nesting.depth > 0 && line.starts_with(b"{") && !line.ends_with(b"\n")
+    // A stray quote hides the end of a row that is whole.
+    let is_malformed = line.trim_ascii_end().ends_with(b"}")
+        && serde_json::from_slice::<IgnoredAny>(line).is_err_and(|error| !error.is_eof());
+    nesting.depth > 0 && line.starts_with(b"{") && !line.ends_with(b"\n") && !is_malformed
 }
 
 /// An error gives no place, since one within the row would contradict that within the file.

@@ -60,3 +60,9 @@ fn a_bad_row_is_named_by_its_line_and_its_fault() {
     cannot read the file: it is in no format that Loom knows
     ");
 }
+
+#[test]
+fn a_last_row_with_a_stray_quote_is_a_fault_and_not_one_that_was_cut() {
+    let text = format!("{FIRST}\n{}", r#"{"type":"user","text":"a 5" nail"}"#);
+    assert!(try_story(&text).unwrap_err().to_string().contains("line 2"));
+}
