@@ -4,55 +4,56 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
-/// What the app is built from, relative to the repository.
-const SOURCES: [&str; 9] = [
-    "docs/openapi.json",
-    "web/.npmrc",
-    "web/index.html",
-    "web/package.json",
-    "web/package-lock.json",
-    "web/public",
-    "web/src",
-    "web/tsconfig.json",
-    "web/vite.config.ts",
-];
+/// The app's client is generated from it.
+const SPEC: &str = "docs/openapi.json";
+
+/// All else in `web/` is a source of the app.
+const UNUSED: [&str; 3] = ["e2e", "node_modules", "test-results"];
 
 fn main() {
-    let package = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let prebuilt = package.join("app");
+    let package = variable("CARGO_MANIFEST_DIR");
+    let (prebuilt, repository) = (package.join("app"), package.join("../.."));
     let app = if env::var("PROFILE").as_deref() != Ok("release") {
         // A debug build reads the folder as it runs, so Rust work never waits for npm.
-        println!("cargo::rerun-if-changed=build.rs");
+        watch(Path::new("build.rs"));
         prebuilt
-    } else if !package.join("../../web/package.json").exists() {
-        // A published package brings the app. In a checkout, that folder may be stale.
-        println!("cargo::rerun-if-changed=app");
-        prebuilt
-    } else {
-        build(&package.join("../..")).unwrap_or_else(|error| {
+    } else if package.ends_with("crates/server") {
+        // In a checkout, the prebuilt app may be stale.
+        build(&repository).unwrap_or_else(|error| {
             panic!("cannot build the web app, which needs Node.js 20.19 or later and npm: {error}")
         })
+    } else {
+        watch(Path::new("app"));
+        let is_whole = prebuilt.join("index.html").exists();
+        assert!(is_whole, "this package lacks the web app; run `cargo xtask web` before packaging");
+        prebuilt
     };
     println!("cargo::rustc-env=LOOM_WEB_APP={}", app.display());
 }
 
 /// Works on a copy, since a build script may write nowhere but in `OUT_DIR`.
 fn build(repository: &Path) -> io::Result<PathBuf> {
-    let out = PathBuf::from(env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?);
-    let (copy, app) = (out.join("sources"), out.join("app"));
+    let (copy, app) = (variable("OUT_DIR").join("sources"), variable("OUT_DIR").join("app"));
     _ = fs::remove_dir_all(&copy);
-    for source in SOURCES {
-        println!("cargo::rerun-if-changed={}", repository.join(source).display());
-        copy_all(&repository.join(source), &copy.join(source))?;
+    let mut sources = vec![PathBuf::from(SPEC)];
+    for entry in fs::read_dir(repository.join("web"))? {
+        let name = entry?.file_name();
+        if !UNUSED.iter().any(|unused| name == *unused) {
+            sources.push(Path::new("web").join(name));
+        }
+    }
+    for source in sources {
+        watch(&repository.join(&source));
+        copy_all(&repository.join(&source), &copy.join(&source))?;
     }
     let npm = |arguments: &[&str]| {
         let mut npm = Command::new("npm");
-        let status =
-            npm.args(arguments).current_dir(copy.join("web")).stdout(io::stderr()).status();
+        // The user's own `NODE_ENV` could bring in React's slow build for development.
+        npm.args(arguments).env("NODE_ENV", "production").current_dir(copy.join("web"));
         let failed = || io::Error::other(format!("`npm {}` failed", arguments.join(" ")));
-        status?.success().then_some(()).ok_or_else(failed)
+        npm.stdout(io::stderr()).status()?.success().then_some(()).ok_or_else(failed)
     };
-    npm(&["ci", "--include=dev"])?;
+    npm(&["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"])?;
     npm(&["run", "build", "--", "--outDir", &app.to_string_lossy()])?;
     fs::remove_dir_all(copy).map(|()| app)
 }
@@ -66,4 +67,12 @@ fn copy_all(from: &Path, to: &Path) -> io::Result<()> {
         let entry = entry?;
         copy_all(&entry.path(), &to.join(entry.file_name()))
     })
+}
+
+fn watch(path: &Path) {
+    println!("cargo::rerun-if-changed={}", path.display());
+}
+
+fn variable(name: &str) -> PathBuf {
+    env::var_os(name).expect("Cargo sets it").into()
 }
