@@ -20,6 +20,8 @@ pub struct NewRoute {
     pub task: String,
     /// A shell command that has to pass after each step that does the work. Giving it approves it.
     pub check: Option<String>,
+    /// The mode of the steps that do the work, in place of their agents'. No step gets a wider one.
+    pub mode: Option<Mode>,
     /// In place of the route's own.
     pub limit: Option<u32>,
     /// Who takes over a step, in order. Without it, the config's.

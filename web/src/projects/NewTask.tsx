@@ -1,10 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, use, useRef, useState } from "react";
-import { agentsQuery, installed } from "../agents/agents";
+import { agentsQuery, installed, MODES } from "../agents/agents";
 import { useLive } from "../api/live";
 import { useAction } from "../api/queries";
 import { newRequestId } from "../api/requestId";
-import type { Project } from "../api/schema";
+import type { Mode, Project } from "../api/schema";
+import { useTerminalGrant } from "../api/session";
 import { AttachmentChip } from "../composer/AttachmentChip";
 import { routeOffersQuery } from "../routes/offers";
 import { castOf } from "../routes/routes";
@@ -65,6 +66,7 @@ function TaskForm({
     compare: !!(seed.compare || obstacle),
     check: "",
   });
+  const [mode, setMode] = useState(seed.mode);
   const [inWorktree, setInWorktree] = useState(false);
   const crew = crewOf(choices);
   const change = (changed: Partial<Choices>): void => setChoices({ ...choices, ...changed });
@@ -79,10 +81,10 @@ function TaskForm({
       const known = seed.here ? workplace?.chat.id : made.current.get(key);
       const chat = known ?? (await createChat(project, seed.title, inWorktree));
       made.current.set(key, chat);
-      const request = JSON.stringify([key, task, crew]);
+      const request = JSON.stringify([key, task, crew, mode]);
       const id = ids.current.get(request) ?? newRequestId();
       ids.current.set(request, id);
-      await start({ project: project.id, chat }, id, task, crew, seed);
+      await start({ project: project.id, chat }, id, task, crew, { ...seed, mode });
       seed.onStarted?.();
       await openChat(project.id, chat);
       closeDialog();
@@ -130,6 +132,7 @@ function TaskForm({
           onChange={(route) => change({ route })}
         />
       )}
+      <ModeChoice mode={mode} onChange={setMode} />
       {crew.kind === "route" && (
         <Field
           label="Check"
@@ -212,6 +215,34 @@ function AgentChoice({
             : "Each takes over from the one before, in the order that you picked."}
       </p>
     </fieldset>
+  );
+}
+
+function ModeChoice({
+  mode,
+  onChange,
+}: {
+  mode?: Mode;
+  onChange: (mode?: Mode) => void;
+}): ReactNode {
+  const mayWiden = useTerminalGrant() || mode === "full";
+  return (
+    <Field label="Mode" hint={mode && `${MODES[mode].detail}.`}>
+      {(id) => (
+        <Select
+          id={id}
+          value={mode ?? ""}
+          onChange={({ target }) => onChange((target.value || undefined) as Mode | undefined)}
+        >
+          <option value="">Each agent's own</option>
+          {Object.entries(MODES).map(([key, { name }]) => (
+            <option key={key} value={key} disabled={key === "full" && !mayWiden}>
+              {name}
+            </option>
+          ))}
+        </Select>
+      )}
+    </Field>
   );
 }
 

@@ -44,7 +44,7 @@ export function start(
   id: string,
   text: string,
   crew: Crew,
-  { attachments, mode }: TaskSeed,
+  { attachments, mode }: Pick<TaskSeed, "attachments" | "mode">,
 ): Promise<unknown> {
   const params = { path };
   switch (crew.kind) {
@@ -56,7 +56,7 @@ export function start(
         }),
       );
     case "route": {
-      const body = { id, task: text, spec: crew.spec, check: crew.check };
+      const body = { id, task: text, spec: crew.spec, check: crew.check, mode };
       return answer(api.POST("/v1/projects/{project}/chats/{chat}/route", { params, body }));
     }
     case "compare": {

@@ -6,7 +6,7 @@ export interface TaskSeed {
   title?: string;
   /** They are the open project's, and a route cannot take them. */
   attachments?: Attachment[];
-  /** A route cannot take it: its steps have their own. */
+  /** Without one, each agent has its own. */
   mode?: Mode;
   /** It goes to the chat that is open, not to a new one. */
   here?: boolean;
@@ -16,8 +16,7 @@ export interface TaskSeed {
 }
 
 /** What the task has that a route would lose, if anything. */
-export function routeObstacle({ attachments, mode }: TaskSeed): string | undefined {
-  if (mode === "read-only") return "A route cannot be Read-only";
+export function routeObstacle({ attachments }: TaskSeed): string | undefined {
   return attachments?.length ? "A route takes no attachments" : undefined;
 }
 

@@ -1,7 +1,7 @@
 use loompad_client::new_request_id;
-use loompad_protocol::{Duty, NewRoute, Route, RouteOffer, RouteQuery, RouteStep};
+use loompad_protocol::{Duty, Mode, NewRoute, Route, RouteOffer, RouteQuery, RouteStep};
 
-use super::options::{Fallback, Format};
+use super::options::{Fallback, Format, mode_parser};
 use crate::exit::{Error, Exit, Result};
 use crate::ui::style::{BAD, BOLD, DIM, PLAIN, THREAD};
 use crate::ui::{self, Line, ask, line, routes};
@@ -22,6 +22,9 @@ pub struct Args {
     /// A shell command that has to pass after the work, or else sends it back
     #[arg(long, value_name = "COMMAND")]
     check: Option<String>,
+    /// What the agents that do the work may do without asking. No step may do more
+    #[arg(long, value_parser = mode_parser())]
+    mode: Option<Mode>,
     /// How often the work may be sent back [default: 3]; for `auto`, how many turns [default: 8]
     #[arg(long, value_name = "N")]
     limit: Option<u32>,
@@ -53,7 +56,7 @@ enum Action {
 }
 
 pub async fn run(args: Args, chat: Option<&str>) -> Result {
-    let Args { action, spec, task, check, limit, fallback, detach, format } = args;
+    let Args { action, spec, task, check, mode, limit, fallback, detach, format } = args;
     let task = input::text(&task)?;
     let workplace = Workplace::enter(chat).await?;
     let project = &workplace.project;
@@ -61,7 +64,7 @@ pub async fn run(args: Args, chat: Option<&str>) -> Result {
         None => {
             let (id, spec, fallback) =
                 (Some(new_request_id()), spec.unwrap_or_default(), fallback.order());
-            let asked = NewRoute { id, spec, task, check, limit, fallback };
+            let asked = NewRoute { id, spec, task, check, mode, limit, fallback };
             let route = project.start_route(workplace.chat_or_first().await?, &asked).await?;
             if detach {
                 return Ok(detached(&route, format));

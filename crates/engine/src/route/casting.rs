@@ -53,7 +53,7 @@ impl<'a> Cast<'a> {
         let mut steps = Vec::new();
         for table in &tables {
             let is_only_a_check = table.check.is_some() && table.who().is_none();
-            let step = (!is_only_a_check).then(|| self.step(table)).transpose()?;
+            let step = (!is_only_a_check).then(|| self.step(table, asked.mode)).transpose()?;
             let works = step.as_ref().is_some_and(|step| step.duty == Duty::Execute);
             steps.extend(step);
             steps.extend(table.check.as_deref().map(|command| gate(command, Mode::Edit)));
@@ -87,7 +87,7 @@ impl<'a> Cast<'a> {
         roles.map(|role| StepTable { role: Some(role.to_owned()), ..Default::default() }).collect()
     }
 
-    fn step(&self, table: &StepTable) -> Result<RouteStep> {
+    fn step(&self, table: &StepTable, asked: Option<Mode>) -> Result<RouteStep> {
         let name = table.who().ok_or_else(|| self.unknown("a step needs a role or an agent"))?;
         let settings = self.config.roles.get(name);
         let named = table.agent.as_ref().or(settings.and_then(|role| role.agent.as_ref()));
@@ -106,10 +106,15 @@ impl<'a> Cast<'a> {
             },
         };
         let usual_mode = match duty {
-            Duty::Execute => agent.mode,
+            Duty::Execute => asked.unwrap_or(agent.mode),
             _ if agent.adapter.can_be_read_only() => Mode::ReadOnly,
             _ => agent.mode.min(Mode::Edit),
         };
+        if asked == Some(Mode::ReadOnly) && !agent.adapter.can_be_read_only() {
+            let fault = format!("Loom cannot hold {} to read-only", agent.name);
+            return Err(Problem::new(Code::Invalid, fault)
+                .hint("Nothing was run. Choose another agent or another mode."));
+        }
         let of_role = self.config.roles.get(role).and_then(|role| role.instruction.as_deref());
         let instructions: Vec<_> =
             of_role.into_iter().chain(table.instruction.as_deref()).collect();
@@ -117,7 +122,7 @@ impl<'a> Cast<'a> {
             role: role.to_owned(),
             duty,
             agent: agent.name.clone(),
-            mode: table.mode.unwrap_or(usual_mode),
+            mode: table.mode.unwrap_or(usual_mode).min(asked.unwrap_or(Mode::Full)),
             model: table.model.clone().or_else(|| agent.model.clone()),
             effort: table.effort.clone().or_else(|| agent.effort.clone()),
             instruction: instructions.join("\n"),
@@ -301,6 +306,28 @@ pub(super) mod tests {
              check loom:check edit make docs"
         );
         assert_eq!(cast(config, THREE, "auto").matches(';').count(), 3);
+    }
+
+    #[test]
+    fn the_users_mode_is_that_of_the_work_and_bounds_every_step() {
+        use Mode::{Edit, Full, ReadOnly};
+        let config = "
+            agents.own = { kind = 'acp', command = ['own'] }
+            routes.r.steps = [
+                'planner',
+                'executor',
+                { role = 'executor', mode = 'full' },
+                { role = 'executor', mode = 'read-only' },
+            ]";
+        let modes = |spec: &str, mode| {
+            let asked = NewRoute { spec: spec.to_owned(), mode: Some(mode), ..NewRoute::default() };
+            let plan = with_cast(config, THREE, |cast| cast.plan(&asked)).map_err(|it| it.message);
+            plan.map(|plan| plan.steps.iter().map(|step| step.mode).collect::<Vec<_>>())
+        };
+        assert_eq!(modes("r", Full), Ok(vec![ReadOnly, Full, Full, ReadOnly]));
+        assert_eq!(modes("r", Edit), Ok(vec![ReadOnly, Edit, Edit, ReadOnly]));
+        assert_eq!(modes("r", ReadOnly), Ok(vec![ReadOnly; 4]));
+        assert_eq!(modes("claude,own", ReadOnly), Err("Loom cannot hold own to read-only".into()));
     }
 
     #[test]

@@ -148,12 +148,9 @@ async fn deliver(project: &ProjectClient, chat: ChatId, outgoing: Outgoing) -> R
             let problem = Problem::new(Code::Invalid, "a route's task takes no attachments");
             return Err(problem.hint("Send them in a message first."));
         }
-        Way::Route(_) if dispatch.mode.is_some_and(|mode| !mode.writes()) => {
-            let problem = Problem::new(Code::Invalid, "a route's steps have modes of their own");
-            return Err(problem.hint("Leave read-only mode first, with /mode."));
-        }
         Way::Route(spec) => {
-            let route = NewRoute { id: dispatch.id, spec, task: text, ..NewRoute::default() };
+            let Dispatch { id, mode, .. } = dispatch;
+            let route = NewRoute { id, spec, task: text, mode, ..NewRoute::default() };
             return project.start_route(chat, &route).await.map(drop);
         }
         Way::Compare(agents) => {
