@@ -11,6 +11,8 @@ pub mod knowledge;
 pub mod line;
 pub mod markdown;
 mod narrator;
+#[cfg(test)]
+mod phrasebook;
 pub mod routes;
 pub mod style;
 pub mod table;

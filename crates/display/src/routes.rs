@@ -126,7 +126,7 @@ fn cast(step: &RouteStep) -> Line {
     Line::new(THREAD, &step.agent).details(step.model.as_deref()).details(mode)
 }
 
-fn outcome(result: StepResult, is_check: bool) -> (Style, &'static str) {
+pub(crate) fn outcome(result: StepResult, is_check: bool) -> (Style, &'static str) {
     match result {
         StepResult::Done => (GOOD, "done"),
         StepResult::Unchanged => (GOOD, "done, no file changed"),
@@ -140,7 +140,7 @@ fn outcome(result: StepResult, is_check: bool) -> (Style, &'static str) {
     }
 }
 
-fn state(state: RouteState) -> (Style, &'static str) {
+pub(crate) fn state(state: RouteState) -> (Style, &'static str) {
     match state {
         RouteState::Running => (THREAD, "running"),
         RouteState::Choosing => (THREAD, "asks the helper who is next"),

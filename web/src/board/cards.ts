@@ -2,6 +2,7 @@
 
 import type { BoardCard, Column, Readiness, Standing } from "../api/schema";
 import { count } from "../lib/format";
+import { PHRASES } from "../lib/phrases";
 import type { Tone } from "../ui/Badge";
 
 export interface Wording {
@@ -13,10 +14,14 @@ export interface Wording {
 export type Pins = Record<string, Column>;
 
 export const COLUMNS: Record<Column, { title: string; tone: Tone; empty: string }> = {
-  working: { title: "Working", tone: "warn", empty: "No agent is at work." },
-  needs_you: { title: "Needs you", tone: "err", empty: "Nothing waits for you." },
-  in_review: { title: "In review", tone: "neutral", empty: "Nothing to review." },
-  ready_to_merge: { title: "Ready to merge", tone: "ok", empty: "Nothing is ready yet." },
+  working: { title: PHRASES.columns.working, tone: "warn", empty: "No agent is at work." },
+  needs_you: { title: PHRASES.columns.needs_you, tone: "err", empty: "Nothing waits for you." },
+  in_review: { title: PHRASES.columns.in_review, tone: "neutral", empty: "Nothing to review." },
+  ready_to_merge: {
+    title: PHRASES.columns.ready_to_merge,
+    tone: "ok",
+    empty: "Nothing is ready yet.",
+  },
 };
 
 export const ALL_COLUMNS = Object.keys(COLUMNS) as Column[];
@@ -67,7 +72,7 @@ export function keyOf({ work, ticket }: BoardCard): string {
 }
 
 export function titleOf({ work, ticket }: BoardCard): string {
-  return work?.chat.title || ticket?.title || "New chat";
+  return work?.chat.title || ticket?.title || "Untitled";
 }
 
 export function columnOf(card: BoardCard, pins: Pins): Column {

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { describeStanding } from "../board/cards";
 import { Link } from "../navigation/Link";
-import { cardsQuery } from "../projects/chats";
+import { cardsQuery, titleOf } from "../projects/chats";
 import { RouteProgress } from "../routes/RouteProgress";
 import { useStatus } from "../shell/status";
 import { useTreeIds } from "../shell/workplace";
@@ -32,7 +32,7 @@ export function UnderWay(): ReactNode {
             <span className="row small toned" data-tone={tone}>
               <Dot tone={tone} pulse /> {text}
             </span>
-            <span className="truncate">{chat.title || "New chat"}</span>
+            <span className="truncate">{titleOf(chat)}</span>
           </Link>
         );
       })}

@@ -9,7 +9,7 @@ export function count(value: number, one: string, many: string = `${one}s`): str
 }
 
 export function dollars(value: number): string {
-  return value > 0 && value < 0.005 ? "<$0.01" : `$${value.toFixed(2)}`;
+  return value > 0 && value < 0.01 ? "<$0.01" : `$${value.toFixed(2)}`;
 }
 
 export function bytes(value: number): string {

@@ -7,7 +7,7 @@ import { sentence } from "../lib/format";
 import { useWorkplace } from "../shell/workplace";
 import { Badge, Dot } from "../ui/Badge";
 import { Button } from "../ui/Button";
-import { describeStep, progressOf, ROUTE_STATES } from "./routes";
+import { describeStep, progressOf, stateOf } from "./routes";
 
 /** A route that is not over, in any chat of the project. */
 export function RouteProgress({ route }: { route: Route }): ReactNode {
@@ -18,7 +18,7 @@ export function RouteProgress({ route }: { route: Route }): ReactNode {
   const abort = useAction(() =>
     answer(api.POST("/v1/projects/{project}/chats/{chat}/route/abort", { params })),
   );
-  const state = ROUTE_STATES[route.state];
+  const state = stateOf(route.state);
   return (
     <section aria-label="Route" className="card padded stack tight">
       <div className="row wrap">

@@ -1,4 +1,5 @@
 import type { Route, RouteOffer, RouteState, RouteStep, StepResult } from "../api/schema";
+import { PHRASES } from "../lib/phrases";
 import type { Tone } from "../ui/Badge";
 
 export interface Verdict {
@@ -6,27 +7,25 @@ export interface Verdict {
   text: string;
 }
 
-export const ROUTE_STATES: Record<RouteState, Verdict> = {
-  running: { tone: "thread", text: "running" },
-  choosing: { tone: "thread", text: "asks the helper who is next" },
-  asking: { tone: "warn", text: "waits for your answer" },
-  paused: { tone: "warn", text: "paused" },
-  done: { tone: "ok", text: "done" },
-  failed: { tone: "err", text: "failed" },
-  aborted: { tone: "warn", text: "aborted" },
+/** Stands in for the agent in a run of a route's check. */
+export const CHECKER = "loom:check";
+
+const TONES: Partial<Record<RouteState | StepResult, Tone>> = {
+  running: "thread",
+  choosing: "thread",
+  done: "ok",
+  unchanged: "ok",
+  accepted: "ok",
+  failed: "err",
 };
 
-export const STEP_RESULTS: Record<StepResult, Verdict> = {
-  done: { tone: "ok", text: "done" },
-  unchanged: { tone: "ok", text: "done, with no file changed" },
-  accepted: { tone: "ok", text: "passed" },
-  rejected: { tone: "warn", text: "sent back" },
-  undecided: { tone: "warn", text: "gave no verdict" },
-  asked: { tone: "warn", text: "asked you" },
-  cut: { tone: "warn", text: "cut off" },
-  stopped: { tone: "warn", text: "stopped" },
-  failed: { tone: "err", text: "failed" },
-};
+export function stateOf(state: RouteState): Verdict {
+  return { tone: TONES[state] ?? "warn", text: PHRASES.routes[state] };
+}
+
+export function verdictOf(result: StepResult, isCheck: boolean): Verdict {
+  return { tone: TONES[result] ?? "warn", text: PHRASES[isCheck ? "checks" : "steps"][result] };
+}
 
 export function describeStep({ role, duty, agent, instruction }: RouteStep): string {
   if (duty === "check") return `$ ${instruction}`;
@@ -42,7 +41,8 @@ export function progressOf({ hops, plan }: Route): (Verdict & { step: RouteStep 
   const taken = hops.flatMap(({ step: index, agent, result, run }) => {
     const step = plan.steps[index];
     const open: Verdict = { tone: "thread", text: run ? "running" : "queued" };
-    return step ? [{ step: { ...step, agent }, ...(result ? STEP_RESULTS[result] : open) }] : [];
+    const verdict = result ? verdictOf(result, agent === CHECKER) : open;
+    return step ? [{ step: { ...step, agent }, ...verdict }] : [];
   });
   const toCome = plan.auto ? [] : plan.steps.slice((hops.at(-1)?.step ?? -1) + 1);
   return [...taken, ...toCome.map((step) => ({ step, tone: "neutral" as const, text: "to come" }))];

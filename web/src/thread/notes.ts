@@ -4,6 +4,7 @@ import {
   Bell,
   Brain,
   CircleCheck,
+  CornerDownRight,
   FoldVertical,
   Gauge,
   GitBranch,
@@ -18,8 +19,9 @@ import {
 } from "lucide-react";
 import type { Event } from "../api/schema";
 import { count, sentence } from "../lib/format";
+import { PHRASES, say } from "../lib/phrases";
 import { dotted } from "../lib/text";
-import { castOf, ROUTE_STATES, STEP_RESULTS } from "../routes/routes";
+import { CHECKER, castOf, stateOf, verdictOf } from "../routes/routes";
 import type { Tone } from "../ui/Badge";
 import { outage } from "./wording";
 
@@ -29,6 +31,8 @@ export interface Note {
   tone?: Tone;
 }
 
+const TOLD = PHRASES.events;
+
 const warning = (text: string): Note => ({ icon: TriangleAlert, text, tone: "warn" });
 
 export function noteOf(event: Event): Note | undefined {
@@ -37,26 +41,26 @@ export function noteOf(event: Event): Note | undefined {
     case "chat_forked":
       return { icon: GitFork, text: "Forked from another chat" };
     case "import_started":
-      return { icon: Import, text: `From ${event.source}` };
+      return { icon: Import, text: say(TOLD.import_started, { source: event.source }) };
     case "session_read":
       return event.events > 0
-        ? { icon: Import, text: `Read up to here from ${agent}'s own session` }
+        ? { icon: Import, text: say(TOLD.session_read, { agent }) }
         : undefined;
     case "worktree_added":
       return {
         icon: GitBranch,
-        text: event.branch
-          ? `In a worktree of its own, on ${event.branch}`
-          : "In a copy of the tree",
+        text: say(event.branch ? TOLD.worktree_added : TOLD.worktree_copied, {
+          branch: event.branch,
+        }),
       };
     case "worktree_removed":
-      return { icon: GitBranch, text: "Its copy of the tree was removed" };
+      return { icon: GitBranch, text: say(TOLD.worktree_removed) };
     case "native_ui_asked":
       return { icon: SquareTerminal, text: `Opened in ${agent}'s own terminal UI` };
     case "budget_set":
       return { icon: Gauge, text: `Packets may take ${count(event.tokens, "token")}` };
     case "pinned":
-      return { icon: Pin, text: `Pinned: ${event.text}` };
+      return { icon: Pin, text: say(TOLD.pinned, { text: event.text }) };
     case "unpinned":
       return { icon: PinOff, text: "A pin was removed" };
     case "ledger_edited":
@@ -68,7 +72,7 @@ export function noteOf(event: Event): Note | undefined {
         ? warning(`A new memory disputes an older one: ${event.note.text}`)
         : { icon: Brain, text: `Remembered: ${event.note.text}` };
     case "compacted":
-      return { icon: FoldVertical, text: `${agent} compacted its history` };
+      return { icon: FoldVertical, text: say(TOLD.compacted, { agent }) };
     case "request_moved":
       return { icon: Route, text: `Falling back to ${agent}`, tone: "shuttle" };
     case "limit_reset":
@@ -76,12 +80,17 @@ export function noteOf(event: Event): Note | undefined {
     case "stalled":
       return warning(`${agent} ${outage(event.problem)}: ${event.problem.message}`);
     case "commands_ended":
-      return warning(`Ended what ${agent} had left running: ${event.commands.join(", ")}`);
+      return warning(say(TOLD.commands_ended, { agent, command: event.commands.join(", ") }));
     case "snapshot_failed":
-      return warning(`This run has no diff or undo: ${event.problem.message}`);
+      return warning(
+        say(TOLD.snapshot_failed, { message: event.problem.message, hint: event.problem.hint }),
+      );
     case "delivery":
-      return event.state === "unknown"
-        ? warning(`It is not known whether ${agent} got the message`)
+      return event.state === "unknown" ? warning(say(TOLD.delivery_unknown, { agent })) : undefined;
+    case "steered":
+      if (event.state === "failed") return { icon: CornerDownRight, text: say(TOLD.steer_failed) };
+      return event.state === "retained"
+        ? { icon: CornerDownRight, text: say(TOLD.steer_retained, { agent }) }
         : undefined;
     case "notice":
       return { icon: Bell, text: sentence(event.text) };
@@ -99,12 +108,12 @@ function routeNote(event: Event): Note | undefined {
       return { icon: Route, text: dotted(step, event.reason), tone: "shuttle" };
     }
     case "route_step_ended": {
-      const { text, tone } = STEP_RESULTS[event.result];
+      const { text, tone } = verdictOf(event.result, event.agent === CHECKER);
       const isVerdict = ["accepted", "rejected", "undecided"].includes(event.result);
-      return isVerdict ? { icon: Route, text: `Verdict: ${text}`, tone } : undefined;
+      return isVerdict ? { icon: Route, text: say(text), tone } : undefined;
     }
     case "route_changed": {
-      const { text, tone } = ROUTE_STATES[event.state];
+      const { text, tone } = stateOf(event.state);
       return { icon: Route, text: dotted(`Route ${text}`, event.reason), tone };
     }
     default:

@@ -104,6 +104,7 @@ class Builder {
         break;
       case "steered":
         if (event.state === "retained") this.#begin(event.request);
+        this.#note(event);
         break;
       case "run_started":
         this.#begin(event.request);
@@ -167,10 +168,14 @@ class Builder {
         // A route's task stands before the route, not before its first step's run.
         const task = event.kind === "route_started" && this.#byEvent.get(event.task);
         if (task) this.#begun.add(task);
-        const note = noteOf(event);
-        if (note) this.#push({ ...at, type: "note", ...note });
+        this.#note(event);
       }
     }
+  }
+
+  #note(event: Event): void {
+    const note = noteOf(event);
+    if (note) this.#push({ key: String(event.id), id: event.id, type: "note", ...note });
   }
 
   #reply(event: EventOf<"message">): void {

@@ -6,15 +6,13 @@ import { MODES } from "../agents/agents";
 import { duration } from "../lib/format";
 import { dotted } from "../lib/text";
 import { Link } from "../navigation/Link";
+import { CHECKER } from "../routes/routes";
 import { AgentMark } from "../ui/AgentMark";
 import { Badge } from "../ui/Badge";
 import { ProblemText } from "../ui/States";
 import type { EventOf, RowOf } from "./rows";
 import styles from "./Thread.module.css";
 import { receipt, usage } from "./wording";
-
-/** Stands in for the agent in a run of a route's check. */
-const CHECKER = "loom:check";
 
 export function Speaker({
   agent,

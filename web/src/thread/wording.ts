@@ -2,26 +2,14 @@
 
 import type { Blocker, Problem, Receipt, Reply, Settlement, Usage } from "../api/schema";
 import { clock, compact, dollars } from "../lib/format";
+import { PHRASES, say } from "../lib/phrases";
 import { dotted } from "../lib/text";
 
-const OUTAGES: Partial<Record<Problem["code"], string>> = {
-  limited: "is limited",
-  overloaded: "is overloaded",
-  signed_out: "is signed out",
-  silent: "is silent",
-};
-
-const SETTLED_BY = {
-  grant: "Approved earlier for this chat",
-  full_mode: "Approved by full access",
-  attachment: "Approved, since you attached it",
-  read_only_mode: "Denied by read-only mode",
-  expired: "No longer asked",
-};
+const OUTAGES: Partial<Record<Problem["code"], string>> = PHRASES.outages;
 
 /** What ails an agent, to follow its name. */
 export function outage({ code, until }: Problem): string {
-  return `${OUTAGES[code] ?? "is held up"}${until ? ` until ${clock(until)}` : ""}`;
+  return `${OUTAGES[code] ?? PHRASES.outages.internal}${until ? ` until ${clock(until)}` : ""}`;
 }
 
 /** Whatever the agent did not report is not shown as zero. */
@@ -55,16 +43,17 @@ export function blocker(blocker: Blocker, chat: number): string {
 }
 
 export function settlement(settlement: Settlement): string {
-  return settlement.by === "user" ? reply(settlement) : SETTLED_BY[settlement.by];
+  return settlement.by === "user" ? reply(settlement) : say(PHRASES.settlements[settlement.by]);
 }
 
 function reply(reply: Reply): string {
+  const { replies } = PHRASES;
   switch (reply.reply) {
     case "approve":
-      return reply.for_chat ? "Approved for this chat" : "Approved";
+      return say(reply.for_chat ? replies.approve_for_chat : replies.approve);
     case "deny":
-      return reply.reason ? `Denied: ${reply.reason}` : "Denied";
+      return say(reply.reason ? replies.deny_with_reason : replies.deny, { reason: reply.reason });
     case "answer":
-      return `You answered: ${reply.answers.join("; ")}`;
+      return say(replies.answer, { answers: reply.answers.join("; ") });
   }
 }

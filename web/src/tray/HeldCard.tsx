@@ -2,7 +2,8 @@ import { CirclePause } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAction } from "../api/queries";
 import type { Reason } from "../api/schema";
-import { clock, count, dollars } from "../lib/format";
+import { clock, count, dollars, sentence } from "../lib/format";
+import { PHRASES } from "../lib/phrases";
 import { navigate } from "../navigation/location";
 import { useWorkplace } from "../shell/workplace";
 import { retry, withdraw } from "../thread/requests";
@@ -53,9 +54,7 @@ function why(reason: Reason): string {
       const cap = reason.unit === "usd" ? dollars(reason.cap) : count(reason.cap, "token");
       return `Today's spending has reached the cap of ${cap}. It runs by itself at ${clock(reason.until)}.`;
     }
-    case "doubt":
-      return "The daemon died as it was sent, and nobody knows whether the agent acted on it.";
-    case "after_failure":
-      return "The one before it failed, and it would fail in the same way.";
+    default:
+      return sentence(PHRASES.holds[reason.type]);
   }
 }
