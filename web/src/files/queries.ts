@@ -2,7 +2,6 @@
 
 import { keepPreviousData, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { answer, api } from "../api/client";
-import { liveKey } from "../api/queries";
 import type {
   FileContent,
   Folder,
@@ -12,21 +11,18 @@ import type {
   operations,
   TextMatches,
 } from "../api/schema";
-import { type TreeIds, useTreeIds } from "../shell/workplace";
+import { useTreeIds } from "../shell/workplace";
+import { SEARCHED, SHOWN } from "./freshness";
 
 export type TextQuery = operations["search_text"]["parameters"]["query"];
 
-/** Editors and shells change files too, and tell the daemon nothing. A hidden page does not ask. */
-const POLLED = { refetchInterval: 4_000, staleTime: 1_000, gcTime: 60_000 };
-
-const keyOf = ({ project, tree }: TreeIds, ...rest: unknown[]): unknown[] =>
-  liveKey(project, tree, ...rest);
+const BRIEFLY_KEPT = { staleTime: 1_000, gcTime: 60_000, refetchOnWindowFocus: false };
 
 export function useFolder(path: string): UseQueryResult<Folder> {
   const params = { path: useTreeIds(), query: { path } };
   return useQuery({
-    ...POLLED,
-    queryKey: keyOf(params.path, "folder", path),
+    ...BRIEFLY_KEPT,
+    queryKey: [...SHOWN, "folder", params],
     queryFn: () => answer(api.GET("/v1/projects/{project}/trees/{tree}/folder", { params })),
   });
 }
@@ -34,8 +30,8 @@ export function useFolder(path: string): UseQueryResult<Folder> {
 export function useFile(path: string): UseQueryResult<FileContent> {
   const params = { path: useTreeIds(), query: { path } };
   return useQuery({
-    ...POLLED,
-    queryKey: keyOf(params.path, "file", path),
+    ...BRIEFLY_KEPT,
+    queryKey: [...SHOWN, "file", params],
     queryFn: () => answer(api.GET("/v1/projects/{project}/trees/{tree}/file", { params })),
   });
 }
@@ -44,8 +40,8 @@ export function useFile(path: string): UseQueryResult<FileContent> {
 export function useGitStatus(): UseQueryResult<GitStatus | null> {
   const params = { path: useTreeIds() };
   return useQuery({
-    ...POLLED,
-    queryKey: keyOf(params.path, "git"),
+    ...BRIEFLY_KEPT,
+    queryKey: [...SHOWN, "git", params],
     queryFn: () => answer(api.GET("/v1/projects/{project}/trees/{tree}/git-status", { params })),
   });
 }
@@ -53,8 +49,8 @@ export function useGitStatus(): UseQueryResult<GitStatus | null> {
 export function useGitDiff({ path, from }: GitFile): UseQueryResult<GitDiff> {
   const params = { path: useTreeIds(), query: { path, from: from ?? undefined } };
   return useQuery({
-    ...POLLED,
-    queryKey: keyOf(params.path, "diff", path, from),
+    ...BRIEFLY_KEPT,
+    queryKey: [...SHOWN, "diff", params],
     queryFn: () => answer(api.GET("/v1/projects/{project}/trees/{tree}/git-diff", { params })),
   });
 }
@@ -63,7 +59,7 @@ export function useNames(text: string): UseQueryResult<string[]> {
   const { project, tree } = useTreeIds();
   const params = { path: { project }, query: { tree, text, limit: 100 } };
   return useQuery({
-    queryKey: keyOf({ project, tree }, "names", text),
+    queryKey: [...SEARCHED, "names", params],
     placeholderData: keepPreviousData,
     queryFn: ({ signal }) => answer(api.GET("/v1/projects/{project}/files", { params, signal })),
   });
@@ -72,7 +68,7 @@ export function useNames(text: string): UseQueryResult<string[]> {
 export function useMatches(query: TextQuery): UseQueryResult<TextMatches> {
   const params = { path: useTreeIds(), query };
   return useQuery({
-    queryKey: keyOf(params.path, "matches", query),
+    queryKey: [...SEARCHED, "matches", params],
     placeholderData: keepPreviousData,
     queryFn: ({ signal }) =>
       answer(api.GET("/v1/projects/{project}/trees/{tree}/matches", { params, signal })),

@@ -2,6 +2,7 @@
 
 import { FitAddon } from "@xterm/addon-fit";
 import { Terminal as Xterm } from "@xterm/xterm";
+import { filesMayHaveChanged } from "../files/freshness";
 import "@xterm/xterm/css/xterm.css";
 import type { TerminalNews, TerminalOrder, TerminalSize } from "../api/schema";
 import { keepOpen } from "../api/socket";
@@ -16,6 +17,9 @@ const SIDE = { min: 2, max: 500 };
 
 /** Written as output, so that it comes after what has not been drawn yet. */
 const RESET = "\x1bc";
+
+/** A command that has run has ended a line, which the echo of a key has not. */
+const NEWLINE = 0x0a;
 
 export interface Watcher {
   onConnection: (isOpen: boolean) => void;
@@ -51,7 +55,10 @@ export function attach(host: HTMLElement, id: string, watcher: Watcher): Screen 
       refit();
     },
     onDrop: () => watcher.onConnection(false),
-    onBytes: (output) => xterm.write(output, () => order({ type: "drawn", bytes: output.length })),
+    onBytes(output): void {
+      xterm.write(output, () => order({ type: "drawn", bytes: output.length }));
+      if (output.includes(NEWLINE)) filesMayHaveChanged();
+    },
     onMessage(news): void {
       if (news.type === "exited") watcher.onExit(news.status);
       else xterm.write(news.type === "reset" ? RESET : "", () => resize(news.size));
