@@ -1,4 +1,14 @@
-import { button, dialog, editor } from "./support/actions";
+import {
+  button,
+  dialog,
+  dock,
+  editor,
+  importChat,
+  lastRequest,
+  send,
+  thread,
+  turnsEnded,
+} from "./support/actions";
 import { expect, expectAccessible, test } from "./support/test";
 
 async function command(page, name) {
@@ -53,6 +63,46 @@ test("chats are made, renamed, found and deleted by keyboard", async ({ loom, pa
   ]);
   await page.keyboard.press("ControlOrMeta+k");
   await expectAccessible(page);
+});
+
+test("a chat is forked at a message, and exported", async ({ loom, page, open }) => {
+  await importChat(
+    loom,
+    ["Use tabs.", "Use spaces."].map((text) => ({ type: "user", text })),
+  );
+  await open();
+  await button(page, "Fork from here").first().press("Enter");
+  await expect(thread(page)).toContainText("Forked from");
+  await send(page, "Go on.");
+  await turnsEnded(page, 1);
+  const { text } = await lastRequest(loom);
+  expect([text.includes("Use tabs."), text.includes("Use spaces.")]).toEqual([true, false]);
+
+  const download = page.waitForEvent("download");
+  await command(page, "export this");
+  expect(loom.read(await (await download).path())).toMatch(/Use tabs\..*Go on\./s);
+});
+
+test("the focus follows what opens, and comes back when that closes", async ({ page, open }) => {
+  await open();
+  const preview = button(page, "Preview the next packet");
+  await preview.press("Enter");
+  await expect(dock(page, "Next packet")).toBeVisible();
+  await page.keyboard.press("Escape");
+  await expect(dock(page, "Next packet")).toBeHidden();
+  await expect(preview).toBeFocused();
+
+  await page.keyboard.press("n");
+  await expect(page.getByRole("textbox", { name: "Task" })).toBeFocused();
+  await page.keyboard.press("Escape");
+  await expect(preview).toBeFocused();
+
+  await page.setViewportSize({ width: 600, height: 700 });
+  await page.keyboard.press("ControlOrMeta+b");
+  await page.keyboard.press("Tab");
+  await expect(button(page, "New task")).toBeFocused();
+  await page.keyboard.press("Escape");
+  await expect(preview).toBeFocused();
 });
 
 test("Tab reaches every control of the window", async ({ page, open }) => {
@@ -128,7 +178,7 @@ test("the settings write the user's config", async ({ loom, page, open }) => {
   await visit("Diagnostics");
   await expect(page.getByText("Billed through ANTHROPIC").first()).toBeVisible();
   await button(page, "Check").click();
-  await expect(page.getByText(/events? are sound/)).toBeVisible();
+  await expect(page.getByText(/No damage in \d+ event/)).toBeVisible();
   await expectAccessible(page);
   expect(await loom.run("config", "get", "fallback")).toContain("opencode");
 });

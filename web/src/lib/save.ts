@@ -2,5 +2,6 @@
 export function save(content: Blob, name: string): void {
   const href = URL.createObjectURL(content);
   Object.assign(document.createElement("a"), { href, download: name }).click();
-  URL.revokeObjectURL(href);
+  // Safari reads it only after the click has returned.
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -4,6 +4,7 @@ import { skipToken, type UseQueryOptions } from "@tanstack/react-query";
 import { answer, api } from "../api/client";
 import { liveKey, refresh } from "../api/queries";
 import type { Card, Chat, Project } from "../api/schema";
+import { changeDraft } from "../composer/draft";
 import { navigate, useRoute } from "../navigation/location";
 import { prompt } from "../ui/prompts";
 
@@ -83,6 +84,7 @@ export function askToDelete(project: string, chat: Chat): void {
     async run(): Promise<void> {
       const params = { path: { project, chat: chat.id } };
       await answer(api.DELETE("/v1/projects/{project}/chats/{chat}", { params }));
+      changeDraft(params.path, { text: "", attachments: [], choices: {} });
       const route = useRoute.getState();
       if (route.project === project && route.chat === chat.id)
         navigate({ chat: undefined }, { replace: true });

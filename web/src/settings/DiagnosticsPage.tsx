@@ -65,7 +65,7 @@ function History({ project }: { project: Project }): ReactNode {
   );
   const faults = check.data && [...check.data.damage, ...check.data.inconsistencies].join("\n");
   const detail = check.data
-    ? faults || `All ${count(check.data.events, "event")} are sound.`
+    ? faults || `No damage in ${count(check.data.events, "event")}.`
     : "Reads the whole log, to find damage.";
   return (
     <Entry

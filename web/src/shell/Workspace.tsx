@@ -1,4 +1,5 @@
-import type { ReactNode } from "react";
+import type { ComponentProps, ReactNode } from "react";
+import { useBorrowedFocus } from "../lib/focus";
 import { useRoute } from "../navigation/location";
 import type { View } from "../navigation/route";
 import { titleOf } from "../projects/chats";
@@ -59,18 +60,19 @@ function Middle(): ReactNode {
         {dock && (
           <>
             <Splitter pane="dock" size={dockWidth} />
-            <div className={styles.pane} style={{ width: dockWidth }}>
+            <Panel className={styles.pane} style={{ width: dockWidth }}>
               <Boundary key={dock.kind}>
                 <DockContent dock={dock} />
               </Boundary>
-            </div>
+            </Panel>
           </>
         )}
       </div>
       {open.terminal && (
         <>
           <Splitter pane="terminal" size={sizes.terminal} />
-          <section
+          <Panel
+            role="region"
             aria-label="Terminal"
             className={styles.terminal}
             style={{ height: sizes.terminal }}
@@ -78,11 +80,15 @@ function Middle(): ReactNode {
             <Boundary>
               <TerminalDock />
             </Boundary>
-          </section>
+          </Panel>
         </>
       )}
     </>
   );
+}
+
+function Panel({ covers, ...props }: ComponentProps<"div"> & { covers?: boolean }): ReactNode {
+  return <div ref={useBorrowedFocus(covers)} tabIndex={covers ? -1 : undefined} {...props} />;
 }
 
 /** A column where there is room for one, and otherwise a drawer. */
@@ -104,9 +110,14 @@ function SideColumn({ side, children }: { side: Side; children: ReactNode }): Re
   return (
     <>
       {side === "rail" && edge}
-      <div className={styles.side} data-drawer={isDrawer ? side : undefined} style={{ width }}>
+      <Panel
+        className={styles.side}
+        data-drawer={isDrawer ? side : undefined}
+        covers={isDrawer}
+        style={{ width }}
+      >
         {children}
-      </div>
+      </Panel>
       {side === "sidebar" && edge}
     </>
   );

@@ -1,7 +1,7 @@
 import { useSession } from "../api/session";
 import { navigate } from "../navigation/location";
 import { openDialog } from "./dialogs";
-import { closeDrawer, toggleSide, toggleTerminal } from "./layout";
+import { closeDrawer, toggleSide, toggleTerminal, useDrawer } from "./layout";
 
 const WITH_MOD: Record<string, () => void> = {
   k: () => openDialog({ kind: "palette" }),
@@ -13,7 +13,7 @@ const WITH_MOD: Record<string, () => void> = {
 const ALONE: Record<string, () => void> = {
   n: () => openDialog({ kind: "newTask" }),
   p: () => openDialog({ kind: "newProject" }),
-  Escape: closeDrawer,
+  Escape: () => (useDrawer.getState().side ? closeDrawer() : navigate({ dock: undefined })),
 };
 
 /** Until the function that it returns is called. */
@@ -33,6 +33,7 @@ function press(event: KeyboardEvent): void {
 
 function shortcut({
   key,
+  code,
   ctrlKey,
   metaKey,
   altKey,
@@ -41,7 +42,8 @@ function shortcut({
   const isIn = (selector: string): boolean =>
     target instanceof Element && !!target.closest(selector);
   if (altKey || isIn("[role=dialog], [role=menu]")) return undefined;
-  if (ctrlKey && key === "`")
+  // Many layouts have no key of its own for a backtick.
+  if (ctrlKey && (key === "`" || code === "Backquote"))
     return useSession.getState().device?.terminal ? toggleTerminal : undefined;
   // In a shell, Ctrl and a letter mean something else.
   if (metaKey || (ctrlKey && !isIn("[aria-label=Terminal]:not(button)"))) return WITH_MOD[key];
