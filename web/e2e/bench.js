@@ -20,7 +20,8 @@ await page.addInitScript(() => {
     const isShown =
       last?.checkVisibility({ visibilityProperty: true }) &&
       last.getBoundingClientRect().top < innerHeight;
-    if (isShown && document.querySelector("textarea")) resolve(performance.now());
+    const isParsed = !document.querySelector("[aria-busy=true]");
+    if (isShown && isParsed && document.querySelector("textarea")) resolve(performance.now());
     else requestAnimationFrame(() => look(resolve));
   });
 });

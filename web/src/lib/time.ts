@@ -1,12 +1,12 @@
 import { useEffect, useState } from "react";
 
-/** The time, to the second. */
-export function useNow(): number {
+/** The time, read again after each `millis`. */
+export function useNow(millis = 1_000): number {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
-    const timer = setInterval(() => setNow(Date.now()), 1_000);
+    const timer = setInterval(() => setNow(Date.now()), millis);
     return () => clearInterval(timer);
-  }, []);
+  }, [millis]);
   return now;
 }
 

@@ -1,9 +1,10 @@
 import type { Element } from "hast";
-import { memo, type ReactNode } from "react";
+import { memo, type ReactNode, useEffect, useRef } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import remend from "remend";
 import { Code } from "../diff/Code";
+import { useInTime } from "../lib/useInTime";
 import { Link } from "../navigation/Link";
 import { useWorkplace } from "../shell/workplace";
 import { CopyButton } from "../ui/CopyButton";
@@ -20,6 +21,21 @@ const COMPONENTS: Components = {
   input: ({ checked }) => <input type="checkbox" aria-label="Done" checked={checked} disabled />,
 };
 
+/** By their text, the last used last. A reply that ends or comes back into view is not parsed again. */
+const parsed = new Map<string, ReactNode>();
+const KEPT = 200;
+
+function parse(children: string): ReactNode {
+  return ReactMarkdown({ children, remarkPlugins: PLUGINS, components: COMPONENTS });
+}
+
+function keep(text: string, content: ReactNode): void {
+  parsed.delete(text);
+  parsed.set(text, content);
+  const [oldest = ""] = parsed.keys();
+  if (parsed.size > KEPT) parsed.delete(oldest);
+}
+
 /** A draft's unfinished marks are closed, so that they do not flash by. */
 export const Markdown = memo(function Markdown({
   text,
@@ -28,11 +44,17 @@ export const Markdown = memo(function Markdown({
   text: string;
   isDraft?: boolean;
 }): ReactNode {
+  const fresh = useInTime(parsed.get(text), () =>
+    parse(isDraft ? remend(text, { linkMode: "text-only" }) : text),
+  );
+  const last = useRef(fresh);
+  useEffect(() => {
+    last.current = fresh ?? last.current;
+    if (fresh && !isDraft) keep(text, fresh);
+  });
   return (
-    <div className={styles.markdown} dir="auto">
-      <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
-        {isDraft ? remend(text, { linkMode: "text-only" }) : text}
-      </ReactMarkdown>
+    <div className={styles.markdown} dir="auto" aria-busy={!fresh}>
+      {fresh ?? last.current ?? <p className={styles.standIn}>{text}</p>}
     </div>
   );
 });

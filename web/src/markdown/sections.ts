@@ -2,7 +2,7 @@
 // only those in view are parsed, and only the last again as the reply grows.
 
 /** A part ends at the first gap between blocks after this many characters. */
-const ENOUGH = 1_200;
+const ENOUGH = 800;
 /** It ends at any line after this many. The next part opens its code block or table again. */
 const TOO_MUCH = 3_000;
 

@@ -5,6 +5,7 @@ import { useAction } from "../api/queries";
 import type { Card, Project, ProjectState, Standing } from "../api/schema";
 import { ago } from "../lib/format";
 import { remembered } from "../lib/remembered";
+import { useNow } from "../lib/time";
 import { Link } from "../navigation/Link";
 import { useRoute } from "../navigation/location";
 import { Dot, type Tone } from "../ui/Badge";
@@ -124,6 +125,7 @@ function ChatRow({
   isCurrent: boolean;
 }): ReactNode {
   const { chat, standing } = card;
+  const now = useNow(30_000);
   const [title, dot] = [titleOf(chat), DOTS[standing.state]];
   return (
     <div className={`list-row ${styles.row}`} data-current={isCurrent}>
@@ -139,7 +141,9 @@ function ChatRow({
           {dot ? <Dot {...dot} /> : chat.tree !== "main" && <GitBranch className="muted" />}
         </span>
         <span className="grow truncate">{title}</span>
-        <span className={`muted ${styles.age}`}>{ago(chat.updated).replace(/ ago|just /, "")}</span>
+        <span className={`muted ${styles.age}`}>
+          {ago(chat.updated, now).replace(/ ago|just /, "")}
+        </span>
       </Link>
       <IconButton
         icon={X}

@@ -1,7 +1,7 @@
 import { createStore } from "zustand";
-import { answer, api } from "../api/client";
 import type { Event, Frame } from "../api/schema";
 import { keepOpen, type Socket } from "../api/socket";
+import { lastPage, page, pagesAround } from "./pages";
 import {
   HELD,
   isPrecededBy,
@@ -14,7 +14,6 @@ import {
   withoutOldest,
 } from "./stretch";
 
-const PAGE = 150;
 /** Frames are applied together, so that a fast stream costs a few renders. */
 const BATCH_MILLIS = 40;
 
@@ -44,7 +43,7 @@ export class ChatLog {
   async open(at?: number): Promise<void> {
     this.close();
     await this.#load(
-      () => (at === undefined ? this.#page({}) : this.#around(at)),
+      () => (at === undefined ? lastPage(this.ids) : pagesAround(this.ids, at)),
       (events) => {
         const stretch = {
           events,
@@ -77,8 +76,8 @@ export class ChatLog {
       return this.#change(withoutNewest);
     }
     await this.#load(
-      () => this.#page({ before: stretch.events[0]?.id }),
-      (page) => this.#change((now) => withOlder(now, page)),
+      () => page(this.ids, { before: stretch.events[0]?.id }),
+      (events) => this.#change((now) => withOlder(now, events)),
     );
   }
 
@@ -89,8 +88,8 @@ export class ChatLog {
     if (stretch.events.length > HELD) return this.#change(withoutOldest);
     if (!stretch.hasNewer) return;
     await this.#load(
-      () => this.#page({ since: lastId(stretch) }),
-      (page) => this.#change((now) => withNewer(now, page)),
+      () => page(this.ids, { since: lastId(stretch) }),
+      (events) => this.#change((now) => withNewer(now, events)),
     );
   }
 
@@ -107,15 +106,6 @@ export class ChatLog {
     this.store.setState({ error: undefined });
     apply(outcome.events);
     if (!this.store.getState().stretch?.hasNewer) this.#socket ??= this.#follow();
-  }
-
-  #page(range: { since?: number; before?: number }): Promise<Event[]> {
-    const params = { path: this.ids, query: { chat: this.ids.chat, limit: PAGE, ...range } };
-    return answer(api.GET("/v1/projects/{project}/events", { params }));
-  }
-
-  async #around(at: number): Promise<Event[]> {
-    return (await Promise.all([this.#page({ before: at + 1 }), this.#page({ since: at })])).flat();
   }
 
   #follow(): Socket {
@@ -138,7 +128,7 @@ export class ChatLog {
   /** A backup may have replaced the log with a shorter one, which refuses the cursor. */
   async #checkHistory(): Promise<void> {
     const [turn, cursor] = [this.#turn, this.#cursor()];
-    const [last] = await this.#page({ since: cursor - 1, before: cursor + 1 });
+    const [last] = await page(this.ids, { since: cursor - 1, before: cursor + 1 });
     if (!last && turn === this.#turn) await this.open();
   }
 

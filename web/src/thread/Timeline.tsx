@@ -69,7 +69,7 @@ export function Timeline({ log, stretch, rows, at, toLatest }: Props): ReactNode
             scrollRef={scroller}
             data={rows}
             shift={stretch.movedAtStart}
-            bufferSize={400}
+            bufferSize={240}
             onScroll={loadMore}
           >
             {(row) => <RowView key={row.key} row={row} isMarked={row.key === marked} />}
