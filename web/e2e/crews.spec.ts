@@ -71,3 +71,38 @@ test("two agents are compared side by side, and one's work is picked", async ({
   await expect(page.getByRole("region", { name: "Picked 1 file" })).toBeVisible();
   expect(loom.read("proposal.txt")).toBe("");
 });
+
+test("a route takes the composer's mode, starts once, and is resumed and aborted", async ({
+  loom,
+  page,
+  open,
+}) => {
+  await loom.script(
+    { text: "First go", pausedBy: "never" },
+    { text: "Second go", pausedBy: "never" },
+  );
+  await open();
+  await button(page, "Mode: Edit").click();
+  await page.getByRole("menuitemradio", { name: "Read only" }).click();
+  await editor(page).fill("Look for races.");
+  await button(page, "Other ways to send").click();
+  await page.getByRole("menuitem", { name: "Run as a route" }).click();
+  const form = dialog(page, "several agents");
+  await button(form, "claude").click();
+  await button(form, "codex").click();
+  await page.route("**/route", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  await button(form, "Start the route").click();
+  await expect(form.getByRole("alert")).toContainText("does not answer");
+  await button(form, "Start the route").click();
+  await expect(editor(page)).toHaveValue("");
+  await expect(thread(page)).toContainText(/Read only.*First/);
+
+  const progress = page.getByRole("region", { name: "Route" });
+  await button(page, "Stop").click();
+  await button(progress, "Resume").press("Enter");
+  await expect(thread(page)).toContainText("Second");
+  await button(progress, "Abort").press("Enter");
+  await expect(thread(page)).toContainText("Route aborted");
+  await expect(progress).toBeHidden();
+  expect((await loom.requests()).map((it) => it.agent)).toEqual(["claude", "claude"]);
+});

@@ -1,4 +1,5 @@
-// Pictures of every view, in both themes and at two widths, for `cargo xtask screenshots`.
+// Pictures of every view, for `cargo xtask screenshots`: in both themes, at two widths, and with the
+// diff dock shut and open.
 
 import { button, chooseAgent, dialog, editor, send, thread } from "./support/actions";
 import { expect, test } from "./support/test";
@@ -19,8 +20,28 @@ export function toCents(price: string): number {
 }
 `;
 
+const TICKETS = [
+  {
+    number: 41,
+    title: "Checkout takes 4 seconds with a full cart",
+    labels: [
+      ["bug", "d73a4a"],
+      ["performance", "fbca04"],
+    ],
+    assignees: ["me"],
+  },
+  { number: 44, title: "Export orders as CSV", labels: [["enhancement", "a2eeef"]] },
+  {
+    number: 45,
+    title: "Show stock levels on the product page, and warn when fewer than five are left",
+  },
+  { number: 46, title: "Retry failed webhooks", branch: "retry-webhooks", checks: "FAILURE" },
+  { number: 47, title: "Resize product photos", branch: "resize-photos", checks: "SUCCESS" },
+  { number: 48, title: "Gift cards", branch: "gift-cards", draft: true },
+];
+
 test("the tour", async ({ loom, page, open }) => {
-  test.setTimeout(600_000);
+  test.setTimeout(1_200_000);
   async function shoot(name) {
     for (const [width, theme] of [
       [1440, "light"],
@@ -37,9 +58,29 @@ test("the tour", async ({ loom, page, open }) => {
       await page.screenshot({ path: `test-results/tour/${name}-${theme}-${width}.png` });
     }
   }
+  /** `dock` is as a link names it. */
+  async function shootWithDock(name, dock = "file=src/import.ts") {
+    await shoot(name);
+    await page.evaluate((dock) => {
+      history.pushState(null, "", `?${dock}`);
+      dispatchEvent(new PopStateEvent("popstate"));
+    }, dock);
+    await expect(page.locator("[aria-label=Diff] .hljs-keyword").first()).toBeVisible();
+    await shoot(`${name}-dock`);
+    await page.goBack();
+  }
+  const rail = (name) =>
+    page.getByRole("complementary").getByRole("button", { name, exact: true }).click();
   const close = () => button(page, "Close").last().click();
   const tab = (name) =>
     page.getByRole("navigation", { name: "Views" }).getByRole("link", { name }).click();
+
+  await page.goto(JSON.parse(await loom.exec("loom", ["web", "--json"], loom.env.HOME)).url);
+  await expect(page.getByText("Welcome to Loom")).toBeVisible();
+  await shoot("welcome");
+  await button(page, "Add a project").click();
+  await shoot("new-project");
+  await close();
 
   const path = loom.write("src/import.ts", BEFORE);
   loom.write("README.md", "# Storefront\n");
@@ -85,15 +126,28 @@ test("the tour", async ({ loom, page, open }) => {
   await chooseAgent(page, "codex");
   await send(page, "Do that.");
   await expect(page.getByRole("region", { name: "Updated 2 files" })).toBeVisible();
-  await shoot("thread");
-  await page.getByRole("link", { name: "Updated 2 files" }).click();
-  await expect(page.locator(".hljs-keyword").first()).toBeVisible();
-  await shoot("diff");
+  const link = await page.getByRole("link", { name: "Updated 2 files" }).getAttribute("href");
+  const change = link.split("?")[1];
+  await page.getByRole("treeitem", { name: "src" }).click();
+  await shootWithDock("thread", change);
   await thread(page)
     .getByRole("link", { name: /claude to codex/ })
     .click();
   await shoot("receipt");
   await close();
+
+  await rail("Search");
+  await page.getByRole("searchbox").fill("price");
+  await expect(page.getByText(/lines in 2 files/)).toBeVisible();
+  await shootWithDock("search");
+  await rail("Source Control");
+  await shootWithDock("source-control");
+  await page.keyboard.press("Control+`");
+  await expect(page.locator(".xterm-rows")).toContainText(/[$#]/);
+  await page.keyboard.type("PS1='$ '; clear; git status -s; git --no-pager diff\n");
+  await expect(page.locator(".xterm-rows")).toContainText("toCents");
+  await shootWithDock("terminal", change);
+  await button(page, "Hide the terminals").click();
 
   await loom.script({
     act: { shellWithApproval: "git push origin main" },
@@ -103,14 +157,27 @@ test("the tour", async ({ loom, page, open }) => {
   await expect(page.getByRole("region", { name: "Approval" })).toBeVisible();
   await send(page, "Then write the release notes.");
   await button(page, "Agents").click();
-  await shoot("approval");
+  await shootWithDock("approval", change);
+
+  await tab("Tasks");
+  await expect(button(page, "Check again")).toBeVisible();
+  await shoot("no-github");
+  await loom.github(TICKETS);
+  await loom.run("init");
+  await button(page, "Check again").click();
+  await expect(page.getByRole("table")).toBeVisible();
+  await shootWithDock("tasks", change);
+  await tab("Board");
+  await expect(page.getByText("Checks failed")).toBeVisible();
+  await shootWithDock("board", change);
+  await tab("Thread");
   await button(page, "Withdraw").click();
   await button(page, "Stop").click();
 
   await tab("Brain");
   for (const section of ["Memories", "Ledger", "Usage", "Helper"]) {
     await button(page, section).click();
-    await shoot(section.toLowerCase());
+    await shootWithDock(section.toLowerCase(), change);
   }
   await tab("Thread");
 
@@ -139,7 +206,7 @@ test("the tour", async ({ loom, page, open }) => {
   await button(page, "Side by side").click();
   await button(page, "Compare").click();
   await expect(page.getByText("completed")).toHaveCount(2);
-  await shoot("compare");
+  await shootWithDock("compare");
 
   await loom.script("Cache each price for a minute.", {
     text: "Adding the cache",
@@ -154,11 +221,16 @@ test("the tour", async ({ loom, page, open }) => {
     "Cache the prices.",
   );
   await expect(thread(page)).toContainText("Adding");
-  await shoot("route");
+  await shootWithDock("route");
   await editor(page).pressSequentially("See @");
   await shoot("mention");
   await editor(page).blur();
   await loom.run("down");
   await expect(page.getByText("Loom is offline")).toBeVisible();
   await shoot("offline");
+
+  await loom.run("up");
+  await loom.run("device", "revoke", (await loom.json("device", "list"))[0].id);
+  await expect(page.getByText("Sign in to Loom")).toBeVisible();
+  await shoot("signed-out");
 });

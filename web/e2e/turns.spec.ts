@@ -3,6 +3,7 @@ import {
   chooseAgent,
   dialog,
   dock,
+  editor,
   lastRequest,
   send,
   thread,
@@ -121,4 +122,38 @@ test("queued messages are edited and withdrawn, and a turn is stopped", async ({
   const { text } = await lastRequest(loom);
   expect(text).toContain("Mended.");
   expect(text).not.toMatch(/A typo|A mistake/);
+});
+
+test("a message steers the running turn, or stops it and takes its place", async ({
+  loom,
+  page,
+  open,
+}) => {
+  await loom.script(
+    { act: { shell: "ls" }, heldBy: "steered" },
+    { text: "Thinking forever", pausedBy: "never" },
+    "Stopped.",
+  );
+  await open();
+  await send(page, "Begin.");
+  await expect.poll(async () => (await loom.requests()).length).toBe(1);
+  async function sendBy(way, text) {
+    await editor(page).fill(text);
+    await button(page, "Other ways to send").press("Enter");
+    await page.getByRole("menuitem", { name: way }).press("Enter");
+    await expect(editor(page)).toHaveValue("");
+  }
+
+  await sendBy("Steer", "Mind the tests.");
+  await expect.poll(() => loom.run("log", "--json")).toContain('"steered"');
+  await loom.release("steered");
+  await expect(thread(page)).toContainText(
+    /Mind the tests.*took the message in mid-turn.*Thinking/,
+  );
+  expect((await lastRequest(loom)).text).toContain("Mind the tests.");
+  await turnsEnded(page, 0);
+
+  await sendBy("Stop the turn", "Start over.");
+  await expect(page.locator("[data-row=end]")).toContainText(["interrupted", "Done"]);
+  expect((await lastRequest(loom)).text).toContain("Start over.");
 });

@@ -24,7 +24,7 @@ enum Task {
     Crash(crash::Args),
     /// Build the web app, for the daemon to serve
     Web,
-    /// Picture the main views of the web app, in web/test-results/tour
+    /// Picture every view of the web app, in web/test-results/tour
     Screenshots,
     /// Write docs/openapi.json
     Openapi,
