@@ -1,9 +1,8 @@
 //! Calls that are about the daemon as a whole.
 
 use loompad_protocol::{
-    Agent, AgentCommand, AgentId, Checkup, Code, Daemon, Device, DeviceId, DeviceToken, Finding,
-    Lookup, Model, NewAgent, NewDevice, NewSetting, NewTrial, Origin, Pairing, Place, Project,
-    ProjectId, Setting, Stop, Trial,
+    Agent, AgentCommand, AgentId, Checkup, Code, Daemon, Finding, Lookup, Model, NewAgent,
+    NewSetting, NewTrial, Origin, Place, Project, ProjectId, Setting, Stop, Trial,
 };
 use tokio::io::AsyncReadExt;
 
@@ -106,23 +105,5 @@ impl Client {
 
     pub async fn unset(&self, key: &str) -> Result<()> {
         self.socket.delete(&format!("/v1/settings/{}", segment(key))).await
-    }
-
-    pub async fn devices(&self) -> Result<Vec<Device>> {
-        self.socket.get("/v1/devices").await
-    }
-
-    pub async fn add_device(&self, device: &NewDevice) -> Result<DeviceToken> {
-        self.socket.post("/v1/devices", device).await
-    }
-
-    /// Lets one device sign in, for a short time.
-    pub async fn pair(&self, device: &NewDevice) -> Result<Pairing> {
-        self.socket.post("/v1/pairings", device).await
-    }
-
-    /// Its token stops working and its open streams close.
-    pub async fn revoke_device(&self, id: &DeviceId) -> Result<Device> {
-        self.socket.delete(&format!("/v1/devices/{}", segment(id.as_str()))).await
     }
 }

@@ -1,6 +1,6 @@
 use std::marker::PhantomData;
 
-use futures_util::StreamExt;
+use futures_util::{SinkExt, StreamExt};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::net::UnixStream;
@@ -9,7 +9,7 @@ use tokio_tungstenite::tungstenite::{Error, Message};
 use tokio_tungstenite::{WebSocketStream, client_async_with_config};
 
 use crate::Result;
-use crate::transport::{Socket, decode, lost, with_query};
+use crate::transport::{Socket, decode, lost, unsendable, with_query};
 
 /// What the daemon sends over one WebSocket. Dropping it closes that.
 pub struct Feed<T> {
@@ -28,6 +28,11 @@ impl<T: DeserializeOwned> Feed<T> {
             }
             Err(error) => Err(lost(error)),
         }
+    }
+
+    pub(crate) async fn send(&mut self, message: &impl Serialize) -> Result<()> {
+        let json = serde_json::to_string(message).map_err(unsendable)?;
+        self.stream.send(Message::text(json)).await.map_err(lost)
     }
 
     /// Fails with `unavailable` when the daemon closes it or goes away. Safe to cancel.

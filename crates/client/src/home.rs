@@ -18,8 +18,19 @@ use crate::{Client, Result};
 pub const DAEMON_COMMAND: &str = "__daemon";
 
 /// All that the daemon keeps of its starter's environment, so that no project's variables linger.
-const INHERITED: [&str; 9] =
-    ["HOME", "LANG", "LOGNAME", "PATH", "SHELL", "TMPDIR", "TZ", "USER", "XDG_CONFIG_HOME"];
+const INHERITED: [&str; 11] = [
+    "HOME",
+    "LANG",
+    "LOGNAME",
+    "PATH",
+    "SHELL",
+    "SSL_CERT_DIR",
+    "SSL_CERT_FILE",
+    "TMPDIR",
+    "TZ",
+    "USER",
+    "XDG_CONFIG_HOME",
+];
 
 const START_DEADLINE: Duration = Duration::from_secs(20);
 

@@ -7,6 +7,7 @@ mod api;
 mod board;
 mod bridges;
 mod comparisons;
+mod devices;
 mod feed;
 mod helper;
 mod home;
@@ -19,6 +20,7 @@ mod subscription;
 mod transport;
 
 pub use api::Client;
+pub use devices::Lookout;
 pub use feed::Feed;
 pub use home::{DAEMON_COMMAND, Home};
 use loompad_protocol::{Problem, RequestId};

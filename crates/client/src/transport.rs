@@ -138,6 +138,6 @@ pub(crate) fn lost(cause: impl Display) -> Problem {
         .hint("Nothing that it acknowledged is lost. See where things stand with `loom status`.")
 }
 
-fn unsendable(cause: impl Display) -> Problem {
+pub(crate) fn unsendable(cause: impl Display) -> Problem {
     Problem::new(Code::Invalid, format!("cannot send that to the daemon: {cause}"))
 }

@@ -25,6 +25,6 @@ impl Authority {
             return Ok(());
         }
         Err(Problem::new(Code::Forbidden, format!("this device may not {action}"))
-            .hint("Use a token from `loom device add NAME --terminal`."))
+            .hint("Pair it with `loom pair --terminal`, or use a token from `loom device add NAME --terminal`."))
     }
 }

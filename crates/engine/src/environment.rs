@@ -51,7 +51,7 @@ pub(crate) fn search_path(env: &Environment) -> Vec<PathBuf> {
     folders
 }
 
-pub(crate) fn find_program(name: &str, env: &Environment) -> Option<PathBuf> {
+pub fn find_program(name: &str, env: &Environment) -> Option<PathBuf> {
     let runnable = |path: &PathBuf| {
         path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
     };
@@ -86,7 +86,7 @@ pub(crate) fn from_login_shell() -> Environment {
 }
 
 /// Runs a short command with only `env`. Gives its stdout, or else what went wrong.
-pub(crate) async fn output_of(
+pub async fn output_of(
     command: &mut Command,
     env: &Environment,
     input: &[u8],

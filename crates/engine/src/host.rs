@@ -13,14 +13,17 @@ use jiff::{Timestamp, ToSpan};
 use loompad_agents::{Supervisor, ToolServer};
 use loompad_protocol::{Code, Environment, Millis, Problem};
 use tempfile::NamedTempFile;
-use tokio::sync::watch;
+use tokio::sync::{broadcast, watch};
 
 use crate::claims::Claims;
+use crate::config::Config;
 use crate::helper::HelperDesk;
-use crate::{Result, environment};
+use crate::{Bulletin, Result, environment};
 
 /// The folder in `LOOM_HOME` of the daemon's own log files.
 pub const LOG_FOLDER: &str = "logs";
+
+const BULLETINS: usize = 64;
 
 pub struct Host {
     pub home: PathBuf,
@@ -32,6 +35,7 @@ pub struct Host {
     pub(crate) started: Instant,
     /// Wakes those who follow the overview.
     pub(crate) changes: watch::Sender<()>,
+    pub(crate) bulletins: broadcast::Sender<Bulletin>,
     login_environment: OnceLock<Arc<Environment>>,
 }
 
@@ -45,8 +49,19 @@ impl Host {
             claims: Claims::default(),
             started: Instant::now(),
             changes: watch::Sender::new(()),
+            bulletins: broadcast::Sender::new(BULLETINS),
             login_environment: OnceLock::new(),
         }
+    }
+
+    /// Every project's alerts from now on. A listener that falls behind misses the oldest.
+    pub fn bulletins(&self) -> broadcast::Receiver<Bulletin> {
+        self.bulletins.subscribe()
+    }
+
+    /// The push services that the user allows beside the browsers' own.
+    pub fn push_hosts(&self) -> Result<Vec<String>> {
+        Ok(Config::load(&self.home, None)?.notify.push_hosts)
     }
 
     /// The daemon logs no event, but an error, a panic or a program's complaint can quote one.

@@ -26,10 +26,12 @@ mod terminals;
 
 pub use authority::Authority;
 pub use engine::Engine;
+pub use environment::{find_program, output_of};
 pub use host::{Host, LOG_FOLDER, now, random_hex, write_private_file};
 pub use input::check_name;
 pub use loompad_agents::{Supervisor, ToolServer};
 pub use loompad_workspace::{Keyboard, Update, Viewer};
+pub use notify::Bulletin;
 pub use project::{Later, ProjectActor, ProjectHandle, Subscription, Workbench};
 pub use terminals::Terminals;
 

@@ -1,44 +1,45 @@
-//! Desktop notifications, and the user's own notify command.
+//! What the user is told while away: on the desktop, by their own command and by push.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use loompad_protocol::{AgentId, Body, Code, Environment, Event, Outcome, RouteState};
-use loompad_store::excerpt;
+use loompad_protocol::{
+    AgentId, Alert, Body, ChatId, Code, Environment, Event, Millis, Outcome, ProjectId, Push,
+    RouteState,
+};
+use loompad_store::{excerpt, mask_secrets};
 use serde::Serialize;
 use tokio::process::Command;
 
 use crate::config::Notify;
 use crate::environment::{find_program, output_of};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Alert {
-    NeedsYou,
-    Finished,
-    Failed,
-    Limited,
+pub(crate) fn alert_of(body: &Body) -> Option<Alert> {
+    match body {
+        Body::ApprovalAsked { automatic: false, .. }
+        | Body::QuestionAsked(_)
+        | Body::RequestHeld { .. } => Some(Alert::NeedsYou),
+        Body::Stalled { problem } | Body::RunEnded { error: Some(problem), .. }
+            if problem.code == Code::Limited =>
+        {
+            Some(Alert::Limited)
+        }
+        Body::RunEnded { outcome: Outcome::Completed, .. } => Some(Alert::Finished),
+        Body::RunEnded { outcome: Outcome::Failed, .. } => Some(Alert::Failed),
+        Body::RouteChanged { state: RouteState::Done, .. } => Some(Alert::Finished),
+        Body::RouteChanged { state: RouteState::Failed, .. } => Some(Alert::Failed),
+        Body::RouteChanged { state: RouteState::Paused, .. } => Some(Alert::NeedsYou),
+        _ => None,
+    }
 }
 
-impl Alert {
-    pub fn of(body: &Body) -> Option<Self> {
-        match body {
-            Body::ApprovalAsked { automatic: false, .. }
-            | Body::QuestionAsked(_)
-            | Body::RequestHeld { .. } => Some(Self::NeedsYou),
-            Body::Stalled { problem } | Body::RunEnded { error: Some(problem), .. }
-                if problem.code == Code::Limited =>
-            {
-                Some(Self::Limited)
-            }
-            Body::RunEnded { outcome: Outcome::Completed, .. } => Some(Self::Finished),
-            Body::RunEnded { outcome: Outcome::Failed, .. } => Some(Self::Failed),
-            Body::RouteChanged { state: RouteState::Done, .. } => Some(Self::Finished),
-            Body::RouteChanged { state: RouteState::Failed, .. } => Some(Self::Failed),
-            Body::RouteChanged { state: RouteState::Paused, .. } => Some(Self::NeedsYou),
-            _ => None,
-        }
-    }
+/// An alert on its way to the user's devices.
+#[derive(Clone, Debug)]
+pub struct Bulletin {
+    pub project: ProjectId,
+    pub chat: ChatId,
+    pub raised: Millis,
+    pub push: Push,
 }
 
 /// As JSON, this is what the notify command reads: the event, with three more fields.
@@ -73,23 +74,42 @@ impl Notification {
         }
     }
 
-    fn desktop_command(&self) -> Vec<String> {
+    pub fn bulletin(&self, project: ProjectId) -> Bulletin {
+        let chat = self.event.chat.unwrap_or_default();
+        let tag = format!("{project}/{chat}");
+        let (title, body, path) = (self.heading(), self.detail(), format!("/app/{tag}"));
+        let push = Push { alert: self.alert, title, body, path, tag };
+        Bulletin { project, chat, raised: self.event.ts, push }
+    }
+
+    fn heading(&self) -> String {
         let agent = self.event.agent.as_ref().map_or("The route", AgentId::as_str);
         let news = match self.alert {
-            Alert::NeedsYou => "needs you",
+            Alert::NeedsYou | Alert::Ping => "needs you",
             Alert::Finished => "finished",
             Alert::Failed => "failed",
             Alert::Limited => "is limited",
         };
         let project = self.tree.file_name().unwrap_or_default().to_string_lossy();
-        let heading = format!("{agent} {news} in {project}");
-        let detail = excerpt(match &self.event.body {
+        format!("{agent} {news} in {project}")
+    }
+
+    /// Masked before it is cut, since half a secret is no longer recognised.
+    fn detail(&self) -> String {
+        excerpt(&mask_secrets(match &self.event.body {
             Body::ApprovalAsked { approval, .. } => &approval.subject,
+            Body::QuestionAsked(question) => {
+                question.parts.first().map_or(&self.title, |part| &part.text)
+            }
             Body::Stalled { problem } | Body::RunEnded { error: Some(problem), .. } => {
                 &problem.message
             }
             _ => &self.title,
-        });
+        }))
+    }
+
+    fn desktop_command(&self) -> Vec<String> {
+        let (heading, detail) = (self.heading(), self.detail());
         // The texts are arguments, never script, and on Linux their markup is escaped.
         let words = if cfg!(target_os = "macos") {
             let script =

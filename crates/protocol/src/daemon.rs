@@ -1,11 +1,11 @@
-//! The daemon itself, its settings, and who may reach it.
+//! The daemon itself, its settings, and where it can be reached.
 
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{DeviceId, Millis};
+use crate::{Millis, Problem};
 
 /// The name of the daemon's Unix socket in `LOOM_HOME`.
 pub const SOCKET_FILE: &str = "daemon.sock";
@@ -21,6 +21,26 @@ pub struct Daemon {
     pub version: String,
     /// When its program file was written. A client with a newer one replaces an idle daemon.
     pub built: Millis,
+    /// As it was when the daemon last looked.
+    #[serde(default)]
+    #[schema(required)]
+    pub tailnet: Tailnet,
+}
+
+/// Whether the user's other devices can reach the daemon through Tailscale.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Tailnet {
+    pub on: bool,
+    /// The HTTPS address if there is one, or else the plain one, over which there is no push.
+    pub url: Option<String>,
+    /// What is in the way. The daemon keeps trying.
+    pub problem: Option<Problem>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TailnetSwitch {
+    pub on: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -48,46 +68,4 @@ pub struct Setting {
 pub struct NewSetting {
     /// Text, or TOML where the key takes a number or a list.
     pub value: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct Device {
-    pub id: DeviceId,
-    pub name: String,
-    /// Whether it may do what a terminal can: choose `full` mode, add projects, change config.
-    pub terminal: bool,
-    pub added: Millis,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct NewDevice {
-    pub name: String,
-    #[serde(default)]
-    pub terminal: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct DeviceToken {
-    #[serde(flatten)]
-    pub device: Device,
-    /// Shown this once. Loom keeps only its hash.
-    pub token: String,
-}
-
-/// Leave for one device to sign in.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct Pairing {
-    /// It works once. A link carries it in its fragment, as `#pair=TOKEN`.
-    pub token: String,
-    pub expires: Millis,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct SignIn {
-    /// The token of a `Pairing`.
-    pub pairing: String,
-    /// A device token that the caller has. It is kept if it is valid and has the same grant.
-    pub held: Option<String>,
 }

@@ -98,6 +98,10 @@ name_id! {
     DeviceId
 }
 name_id! {
+    /// An offer to pair. It is no secret.
+    PairingId
+}
+name_id! {
     /// A terminal, for as long as its daemon lives.
     TerminalId
 }

@@ -9,11 +9,12 @@ use axum::middleware::Next;
 use axum::response::Response;
 use axum::serve::IncomingStream;
 use loompad_engine::Authority;
-use loompad_protocol::{Code, Origin, Problem};
+use loompad_protocol::{Code, DeviceId, Origin, Problem};
 use tokio::net::UnixListener;
 use tokio_util::sync::CancellationToken;
 
 use crate::App;
+use crate::devices::{self, Record};
 use crate::extract::Refusal;
 
 /// The WebSocket subprotocol. A browser, which cannot set headers, offers its token as a second.
@@ -22,15 +23,25 @@ pub const SUBPROTOCOL: &str = "loom";
 /// All that a process of an agent may call.
 const OPEN_TO_AGENTS: [&str; 2] = ["/v1/health", "/v1/lookups"];
 
-/// The one call that wants no device token, since it brings a pairing token to get one.
-const SIGN_IN: &str = "/v1/sign-in";
+/// The calls that come before a device has a token, or before it dares to send it.
+const OPEN_TO_ALL: [&str; 2] = ["/v1/sign-in", "/v1/proof"];
 
 #[derive(Clone)]
 pub struct Caller {
     pub authority: Authority,
     /// Its process id, if it descends from an agent that Loom runs.
     pub agent_process: Option<u32>,
+    /// None on the Unix socket.
+    pub device: Option<DeviceId>,
     pub revoked: CancellationToken,
+}
+
+/// An origin at which the daemon answers.
+#[derive(Clone)]
+pub struct Door {
+    pub origin: String,
+    /// Ends the WebSockets that came in by it.
+    pub closed: CancellationToken,
 }
 
 /// Proof that the caller has the terminal grant.
@@ -54,61 +65,64 @@ pub async fn by_process(
         return Err(problem.hint("Ask the user to run this in a terminal of their own.").into());
     }
     let agent_process = pid.filter(|_| !is_user);
-    let caller =
-        Caller { authority: authority(is_user), agent_process, revoked: CancellationToken::new() };
-    Ok(admit(&app, caller, request, next).await)
+    let revoked = CancellationToken::new();
+    let caller = Caller { authority: authority(is_user), agent_process, device: None, revoked };
+    admit(&app, caller, request, next).await
 }
 
-/// Keeps other sites' pages away from the TCP listener, whatever name they give its address.
+/// Keeps other sites' pages away from the TCP listeners, whatever name they give their addresses.
 pub async fn from_own_origin(
     State(app): State<App>,
-    request: Request,
+    mut request: Request,
     next: Next,
 ) -> Result<Response, Refusal> {
+    let loopback = |host| Door::new(format!("http://{host}:{}", app.port));
+    let doors: Vec<_> =
+        ["127.0.0.1", "localhost"].map(loopback).into_iter().chain(app.tailnet.doors()).collect();
     let headers = request.headers();
-    let is_ours = |authority: &str| {
-        let (host, port) = authority.split_once(':').unwrap_or((authority, "80"));
-        ["127.0.0.1", "localhost"].contains(&host) && port.parse() == Ok(app.port)
-    };
     let origin = headers.get(ORIGIN).map(|origin| origin.to_str().unwrap_or_default());
-    let is_same_origin =
-        origin.is_none_or(|origin| origin.strip_prefix("http://").is_some_and(is_ours));
-    if !header(headers, HOST).is_some_and(is_ours) || !is_same_origin {
+    let is_same_origin = origin.is_none_or(|origin| doors.iter().any(|door| door.is(origin)));
+    let has_host = |door: &Door| header(headers, HOST).is_some_and(|host| door.has_host(host));
+    let Some(door) = doors.into_iter().find(has_host).filter(|_| is_same_origin) else {
         let problem =
             Problem::new(Code::Forbidden, "the request's Host or Origin is not this daemon's");
-        return Err(problem.hint(format!("Call {} directly.", app.daemon.url)).into());
-    }
+        return Err(problem.hint("Use an address that `loom status` shows.").into());
+    };
+    request.extensions_mut().insert(door);
     Ok(next.run(request).await)
 }
 
-/// The gate of the TCP listener. Any local user or web page can reach that, so no address counts.
+/// The gate of the TCP listeners. Any local user or web page can reach loopback, and so does all
+/// that comes through `tailscale serve`, so no address counts.
 pub async fn by_token(
     State(app): State<App>,
     request: Request,
     next: Next,
 ) -> Result<Response, Refusal> {
-    if request.uri().path() == SIGN_IN {
+    if OPEN_TO_ALL.contains(&request.uri().path()) {
         return Ok(next.run(request).await);
     }
-    let holder = token(request.headers()).and_then(|token| app.devices.holder_of(token)).ok_or_else(|| {
-        Problem::new(Code::Unauthorized, "the token is missing, unknown or revoked")
-            .hint("Make one with `loom device add NAME`, and send it as `Authorization: Bearer TOKEN`.")
-    })?;
-    let caller = Caller {
-        authority: authority(holder.device.terminal),
-        agent_process: None,
-        revoked: holder.revoked,
-    };
-    Ok(admit(&app, caller, request, next).await)
+    let holder = token(request.headers()).and_then(|token| app.devices.holder_of(token));
+    let Record { id, terminal, revoked, .. } = holder.ok_or_else(devices::unknown)?;
+    let caller =
+        Caller { authority: authority(terminal), agent_process: None, device: Some(id), revoked };
+    admit(&app, caller, request, next).await
 }
 
 fn authority(has_terminal: bool) -> Authority {
     if has_terminal { Authority::Terminal } else { Authority::Limited }
 }
 
-async fn admit(app: &App, caller: Caller, mut request: Request, next: Next) -> Response {
+async fn admit(
+    app: &App,
+    caller: Caller,
+    mut request: Request,
+    next: Next,
+) -> Result<Response, Refusal> {
+    let revoked = caller.revoked.clone();
     request.extensions_mut().insert(caller);
-    app.in_flight.track_future(next.run(request)).await
+    let call = app.in_flight.track_future(next.run(request));
+    Ok(revoked.run_until_cancelled(call).await.ok_or_else(devices::unknown)?)
 }
 
 fn token(headers: &HeaderMap) -> Option<&str> {
@@ -120,11 +134,45 @@ fn token(headers: &HeaderMap) -> Option<&str> {
     bearer.map(|(_, token)| token).or_else(offered).map(str::trim)
 }
 
-fn header(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
+pub fn header(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
     headers.get(name)?.to_str().ok()
 }
 
+impl Door {
+    pub fn new(origin: String) -> Self {
+        Self { origin, closed: CancellationToken::new() }
+    }
+
+    /// A client leaves out its scheme's default port, or may name it.
+    fn is(&self, origin: &str) -> bool {
+        fn shortest(origin: &str) -> &str {
+            let default = if origin.starts_with("https:") { ":443" } else { ":80" };
+            origin.strip_suffix(default).unwrap_or(origin)
+        }
+        shortest(&self.origin).eq_ignore_ascii_case(shortest(origin))
+    }
+
+    fn has_host(&self, host: &str) -> bool {
+        ["http", "https"].iter().any(|scheme| self.is(&format!("{scheme}://{host}")))
+    }
+}
+
 impl Caller {
+    pub fn own_device(&self) -> Result<&DeviceId, Problem> {
+        self.device.as_ref().ok_or_else(|| {
+            Problem::new(Code::Invalid, "this call is about the device that makes it")
+                .hint("Make it over TCP, with that device's token.")
+        })
+    }
+
+    /// Any device may act on itself.
+    pub fn check_device(&self, device: &DeviceId) -> Result<(), Problem> {
+        if self.device.as_ref() == Some(device) {
+            return Ok(());
+        }
+        self.authority.require_terminal("manage other devices")
+    }
+
     /// An environment, or a folder with hooks of its own, decides what code an agent runs.
     pub async fn check_origin(&self, app: &App, origin: &Origin) -> Result<(), Problem> {
         if self.authority == Authority::Terminal {

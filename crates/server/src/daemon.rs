@@ -7,20 +7,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::middleware::from_fn_with_state;
-use axum::serve::ListenerExt;
 use loompad_engine::{Engine, Host, Supervisor, ToolServer};
-use loompad_protocol::{Code, Daemon, Millis, Problem, SOCKET_FILE};
+use loompad_protocol::{Code, Daemon, Millis, Problem, SOCKET_FILE, Tailnet};
 use tokio::net::TcpListener;
 use tokio::runtime;
 use tokio::signal::unix::{SignalKind, signal};
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use crate::access::{self, Peer};
 use crate::devices::Devices;
 use crate::pairings::Pairings;
-use crate::{App, Shared, home, routes, web_app};
+use crate::push::{self, Audience, Vapid};
+use crate::tailnet::{self, Link};
+use crate::{App, Shared, home, listener};
 
 pub struct Options {
     /// An absolute path.
@@ -66,23 +66,27 @@ async fn serve(options: Options, lock: &File, ready: impl FnOnce(&Daemon)) -> Re
         url: format!("http://127.0.0.1:{port}"),
         version: env!("CARGO_PKG_VERSION").to_owned(),
         built,
+        tailnet: Tailnet::default(),
     };
-    let (in_flight, exit) = (TaskTracker::new(), CancellationToken::new());
-    let pairings = Pairings::default();
-    let app: App = Arc::new(Shared { daemon, port, engine, devices, pairings, in_flight, exit });
+    let app: App = Arc::new(Shared {
+        daemon,
+        port,
+        engine,
+        devices,
+        pairings: Pairings::default(),
+        tailnet: Link::new(&home),
+        vapid: Vapid::new(&home),
+        audience: Audience::default(),
+        in_flight: TaskTracker::new(),
+        exit: CancellationToken::new(),
+    });
 
-    let api = routes::router().with_state(app.clone());
-    let by_process = api.clone().layer(from_fn_with_state(app.clone(), access::by_process));
-    let by_token = api.layer(from_fn_with_state(app.clone(), access::by_token));
-    let from_own_origin = from_fn_with_state(app.clone(), access::from_own_origin);
-    let by_token = by_token.merge(web_app::router()).layer(from_own_origin);
-    tokio::spawn(
-        axum::serve(socket, by_process.into_make_service_with_connect_info::<Peer>()).into_future(),
-    );
-    let loopback = loopback.tap_io(|stream| _ = stream.set_nodelay(true));
-    tokio::spawn(axum::serve(loopback, by_token).into_future());
+    tokio::spawn(push::relay(app.clone(), app.engine.host().bulletins()));
+    listener::serve_socket(&app, socket);
+    listener::serve_tcp(&app, loopback, CancellationToken::new());
     tracing::info!(pid = app.daemon.pid, version = app.daemon.version, port, "serving");
-    ready(&app.daemon);
+    ready(&app.describe());
+    tokio::spawn(tailnet::keep_up(app.clone()));
     app.engine.resume().await;
 
     tokio::select! {
@@ -92,10 +96,12 @@ async fn serve(options: Options, lock: &File, ready: impl FnOnce(&Daemon)) -> Re
         _ = terminate.recv() => {}
         _ = interrupt.recv() => {}
     }
-    app.engine.stop(false).await?;
+    app.exit.cancel();
+    let leave_the_tailnet = timeout(Duration::from_secs(3), app.tailnet.refresh(&app));
+    tokio::join!(app.engine.stop(false), leave_the_tailnet).0?;
     _ = fs::remove_file(SOCKET_FILE);
     app.in_flight.close();
-    _ = tokio::time::timeout(Duration::from_secs(1), app.in_flight.wait()).await;
+    _ = timeout(Duration::from_secs(1), app.in_flight.wait()).await;
     tracing::info!("stopped");
     Ok(())
 }

@@ -1,92 +1,173 @@
-//! The holders of tokens for the TCP listener. Only the tokens' hashes are stored.
+//! The holders of tokens for the TCP listeners. Only the tokens' hashes are stored.
 
-use std::fs;
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::ops::RangeInclusive;
+use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use loompad_engine::{check_name, now, random_hex, write_private_file};
-use loompad_protocol::{Code, Device, DeviceId, DeviceToken, NewDevice, Problem};
+use loompad_engine::{check_name, now, random_hex};
+use loompad_protocol::{
+    Challenge, Code, Device, DeviceId, DeviceToken, Millis, NewDevice, Problem, Proof,
+    PushSubscription,
+};
+use ring::hmac;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 use tokio_util::sync::CancellationToken;
 
+use crate::state_file::StateFile;
+
+/// How stale `seen` may get, so that calls do not each write to the disk.
+const SEEN_WITHIN: Millis = 60_000;
+
+const NONCE_BYTES: RangeInclusive<usize> = 16..=128;
+
 pub struct Devices {
-    file: PathBuf,
+    file: StateFile,
     records: Mutex<Vec<Record>>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Record {
-    #[serde(flatten)]
-    pub device: Device,
+    pub id: DeviceId,
+    pub name: String,
+    pub terminal: bool,
+    added: Millis,
+    seen: Option<Millis>,
     token_sha256: String,
+    pub subscription: Option<PushSubscription>,
     #[serde(skip)]
     pub revoked: CancellationToken,
 }
 
 impl Devices {
     pub fn load(home: &Path) -> Result<Self, Problem> {
-        let file = home.join("devices.json");
-        let records = match fs::read(&file) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
-            read => read.and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)),
-        };
-        let records = records.map_err(|error| {
-            Problem::new(Code::Storage, format!("cannot read {}: {error}", file.display()))
-                .hint("Delete the file, and add your devices again with `loom device add`.")
-        })?;
-        Ok(Self { file, records: Mutex::new(records) })
+        let remedy = "pair your devices again with `loom pair`";
+        let file = StateFile { path: home.join("devices.json"), remedy };
+        Ok(Self { records: Mutex::new(file.read()?), file })
     }
 
-    pub fn list(&self) -> Vec<Device> {
-        self.records().iter().map(|record| record.device.clone()).collect()
+    pub fn all(&self) -> Vec<Record> {
+        self.records().clone()
+    }
+
+    /// By its id, or by a name that no other has.
+    pub fn find(&self, wanted: &DeviceId) -> Result<Record, Problem> {
+        let records = self.records();
+        let named: Vec<_> = match records.iter().find(|record| record.id == *wanted) {
+            Some(record) => vec![record],
+            None => records.iter().filter(|record| record.name == wanted.as_str()).collect(),
+        };
+        let problem = match named[..] {
+            [record] => return Ok(record.clone()),
+            [] => Problem::new(Code::NotFound, format!("there is no device {wanted}")),
+            _ => Problem::new(Code::Conflict, format!("several devices are called {wanted}")),
+        };
+        Err(problem.hint("Take its id from `loom device list`."))
     }
 
     pub fn add(&self, NewDevice { name, terminal }: NewDevice) -> Result<DeviceToken, Problem> {
         check_name("device's name", &name)?;
-        let device = Device { id: random_hex::<4>().into(), name, terminal, added: now() };
         let token = format!("loom_{}", random_hex::<32>());
         let record = Record {
-            device: device.clone(),
+            id: random_hex::<4>().into(),
+            name,
+            terminal,
+            added: now(),
+            seen: None,
             token_sha256: hash(&token),
+            subscription: None,
             revoked: CancellationToken::new(),
         };
-        let mut records = self.records();
-        *records = self.save(records.iter().cloned().chain([record]).collect())?;
+        let device = record.device();
+        self.change(|records| records.push(record))?;
         Ok(DeviceToken { device, token })
     }
 
-    pub fn revoke(&self, id: &DeviceId) -> Result<Device, Problem> {
-        let mut records = self.records();
-        let (mut revoked, kept): (Vec<_>, _) =
-            records.iter().cloned().partition(|record| record.device.id == *id);
-        let record = revoked.pop().ok_or_else(|| {
-            Problem::new(Code::NotFound, format!("there is no device {id}"))
-                .hint("List them with `loom device list`.")
-        })?;
-        *records = self.save(kept)?;
+    pub fn revoke(&self, device: &DeviceId) -> Result<Device, Problem> {
+        let record = self.find(device)?;
+        self.change(|records| records.retain(|other| other.id != record.id))?;
         record.revoked.cancel();
-        Ok(record.device)
+        Ok(record.device())
     }
 
+    /// Whose token this is. That device counts as seen.
     pub fn holder_of(&self, token: &str) -> Option<Record> {
-        let hash = hash(token);
+        let (hash, now) = (hash(token), now());
         let matches =
-            |record: &&Record| record.token_sha256.as_bytes().ct_eq(hash.as_bytes()).into();
-        self.records().iter().find(matches).cloned()
+            |record: &Record| record.token_sha256.as_bytes().ct_eq(hash.as_bytes()).into();
+        let mut records = self.records();
+        let index = records.iter().position(matches)?;
+        if records[index].seen.is_none_or(|seen| (now - seen).abs() >= SEEN_WITHIN) {
+            records[index].seen = Some(now);
+            // A full disk must not lock the user out.
+            _ = self.file.write(&*records);
+        }
+        Some(records[index].clone())
     }
 
-    fn save(&self, records: Vec<Record>) -> Result<Vec<Record>, Problem> {
-        let json = serde_json::to_vec_pretty(&records)
-            .map_err(|error| Problem::new(Code::Internal, error))?;
-        write_private_file(&self.file, &json).map(|()| records)
+    /// A browser that has paired twice has one endpoint, which goes to its newer self.
+    pub fn subscribe(&self, id: &DeviceId, new: Option<PushSubscription>) -> Result<(), Problem> {
+        let endpoint = new.as_ref().map(|new| &new.endpoint);
+        self.change(|records| {
+            for record in records {
+                record.subscription.take_if(|old| Some(&old.endpoint) == endpoint);
+                if record.id == *id {
+                    record.subscription.clone_from(&new);
+                }
+            }
+        })
+    }
+
+    pub fn drop_subscription(&self, expired: &PushSubscription) -> Result<(), Problem> {
+        self.change(|records| {
+            records.iter_mut().for_each(|it| _ = it.subscription.take_if(|it| it == expired));
+        })
+    }
+
+    /// Only the daemon and the device know the token's hash. With the host in it, a proof is of no
+    /// use to one who sits on the daemon's old port and passes the challenge on to its new one.
+    pub fn prove(
+        &self,
+        Challenge { device, nonce }: &Challenge,
+        host: &str,
+    ) -> Result<Proof, Problem> {
+        if !NONCE_BYTES.contains(&nonce.len()) {
+            let (least, most) = NONCE_BYTES.into_inner();
+            return Err(Problem::new(
+                Code::Invalid,
+                format!("a nonce has {least} to {most} bytes"),
+            ));
+        }
+        let records = self.records();
+        let record = records.iter().find(|record| record.id == *device).ok_or_else(unknown)?;
+        let key = hmac::Key::new(hmac::HMAC_SHA256, record.token_sha256.as_bytes());
+        Ok(Proof { mac: hex::encode(hmac::sign(&key, format!("{host}\n{nonce}").as_bytes())) })
+    }
+
+    /// Nothing changes unless it is saved.
+    fn change(&self, edit: impl FnOnce(&mut Vec<Record>)) -> Result<(), Problem> {
+        let mut records = self.records();
+        let mut edited = records.clone();
+        edit(&mut edited);
+        self.file.write(&edited).map(|()| *records = edited)
     }
 
     fn records(&self) -> MutexGuard<'_, Vec<Record>> {
         self.records.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+impl Record {
+    pub fn device(&self) -> Device {
+        let Self { id, name, terminal, added, seen, subscription, .. } = self.clone();
+        Device { id, name, terminal, added, seen, push: subscription.is_some() }
+    }
+}
+
+pub fn unknown() -> Problem {
+    Problem::new(Code::Unauthorized, "the token is missing, unknown or revoked")
+        .hint("Make one with `loom device add NAME`, and send it as `Authorization: Bearer TOKEN`.")
 }
 
 pub fn hash(token: &str) -> String {

@@ -53,6 +53,14 @@ pub fn malformed(status: StatusCode, cause: String) -> Refusal {
         .into()
 }
 
+/// A caller that hangs up must not leave the work half done.
+pub async fn to_its_end<T: Send + 'static>(
+    work: impl Future<Output = Result<T, Problem>> + Send + 'static,
+) -> Answer<T> {
+    let outcome = tokio::spawn(work).await;
+    Ok(Json(outcome.map_err(|panic| Problem::new(Code::Internal, panic))??))
+}
+
 pub struct Json<T>(pub T);
 
 impl<T: Serialize> IntoResponse for Json<T> {

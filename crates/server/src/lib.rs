@@ -1,13 +1,17 @@
-//! The daemon: its process, its two listeners and its API. It translates, and decides nothing
-//! but who may call.
+//! The daemon: its process, its listeners and its API. It translates, and decides nothing but who
+//! may call and who is sent a push.
 
 mod access;
 mod daemon;
 mod devices;
 mod extract;
 mod home;
+mod listener;
 mod pairings;
+mod push;
 mod routes;
+mod state_file;
+mod tailnet;
 mod web_app;
 mod websocket;
 
@@ -27,9 +31,18 @@ struct Shared {
     engine: Engine,
     devices: devices::Devices,
     pairings: pairings::Pairings,
+    tailnet: tailnet::Link,
+    vapid: push::Vapid,
+    audience: push::Audience,
     /// Calls and streams in progress, which get a moment to finish before the daemon exits.
     in_flight: TaskTracker,
     exit: CancellationToken,
+}
+
+impl Shared {
+    fn describe(&self) -> Daemon {
+        Daemon { tailnet: self.tailnet.state(), ..self.daemon.clone() }
+    }
 }
 
 type App = Arc<Shared>;

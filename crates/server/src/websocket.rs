@@ -6,17 +6,19 @@ use axum::http::request::Parts;
 use axum::response::Response;
 use futures_util::{Stream, StreamExt};
 use serde::Serialize;
+use tokio_util::sync::CancellationToken;
 
 use crate::App;
-use crate::access::{Caller, SUBPROTOCOL};
+use crate::access::{Caller, Door, SUBPROTOCOL};
 use crate::extract::{Refusal, malformed};
 
-const INCOMING_BYTES: usize = 1_024;
+pub const INCOMING_BYTES: usize = 1_024;
 
 /// A request to open one.
 pub struct Feed {
     app: App,
     caller: Caller,
+    door_closed: CancellationToken,
     upgrade: WebSocketUpgrade,
 }
 
@@ -26,20 +28,21 @@ impl Feed {
         self.converse(INCOMING_BYTES, |socket| forward(items, socket))
     }
 
-    /// Hands the socket to `talk`, until that returns or the client's token is revoked.
+    /// Hands the socket to `talk`, until that returns or the client is no longer let in.
     pub fn converse<Talk: Future<Output = Option<()>> + Send>(
         self,
         incoming_bytes: usize,
         talk: impl FnOnce(WebSocket) -> Talk + Send + 'static,
     ) -> Response {
-        let Self { app, caller, upgrade } = self;
+        let Self { app, caller, door_closed, upgrade } = self;
         let upgrade = upgrade
             .protocols([SUBPROTOCOL])
             .read_buffer_size(incoming_bytes)
             .max_message_size(incoming_bytes);
         upgrade.on_upgrade(move |socket| {
             app.in_flight.track_future(async move {
-                caller.revoked.run_until_cancelled(talk(socket)).await;
+                let talk = door_closed.run_until_cancelled(talk(socket));
+                caller.revoked.run_until_cancelled(talk).await;
             })
         })
     }
@@ -65,6 +68,7 @@ impl FromRequestParts<App> for Feed {
         let caller = Caller::from_request_parts(parts, app).await?;
         let upgrade = WebSocketUpgrade::from_request_parts(parts, app).await;
         let upgrade = upgrade.map_err(|cause| malformed(cause.status(), cause.body_text()))?;
-        Ok(Self { app: app.clone(), caller, upgrade })
+        let door_closed = parts.extensions.get().map(|door: &Door| door.closed.clone());
+        Ok(Self { app: app.clone(), caller, door_closed: door_closed.unwrap_or_default(), upgrade })
     }
 }

@@ -6,16 +6,21 @@
 
 mod agent;
 pub mod browser;
+mod certificate;
 pub mod chaos;
 mod gateway;
 pub mod github;
 mod loom;
 mod misbehaving;
 mod model;
+pub mod namespaces;
 pub mod pinned;
+pub mod push_service;
 mod sandbox;
 mod scratch;
+mod servant;
 mod settings;
+pub mod tailscale;
 mod terminal;
 mod wait;
 

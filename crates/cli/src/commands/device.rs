@@ -1,7 +1,8 @@
+use loompad_client::Client;
 use loompad_protocol::{DeviceId, NewDevice};
 
 use super::options::Format;
-use crate::exit::{Exit, Result};
+use crate::exit::{Error, Exit, Result};
 use crate::ui::style::{BOLD, DIM, WARN};
 use crate::ui::{self, Line, words};
 use crate::workplace::connect;
@@ -26,10 +27,15 @@ enum Action {
     },
     /// List the devices that hold a token (the default)
     List,
-    /// Stop a device's token from working
+    /// Lock a device out, close its connections and stop its push
     Revoke {
-        /// The device, as `loom device list` shows it
-        id: DeviceId,
+        /// Its id or name, as `loom device list` shows it
+        device: DeviceId,
+    },
+    /// Send a test push
+    Ping {
+        /// Its id or name [default: each device that has push on]
+        device: Option<DeviceId>,
     },
 }
 
@@ -49,20 +55,49 @@ pub async fn run(Args { action, format }: Args) -> Result {
             }
         }
         Action::List => {
-            let empty = "There are no devices. Add one with `loom device add NAME`.";
+            let empty = "There are no devices. Pair one with `loom pair`.";
             format.list(&client.devices().await?, empty, |device| {
+                let seen = device.seen.map(|seen| format!("seen {}", words::ago(seen)));
                 [
                     Line::new(DIM, &device.id),
                     Line::new(BOLD, &device.name),
                     Line::new(WARN, if device.terminal { "terminal" } else { "" }),
+                    Line::plain(if device.push { "push on" } else { "push off" }),
+                    Line::plain(seen.unwrap_or_else(|| "never seen".to_owned())),
                     Line::new(DIM, format_args!("added {}", words::ago(device.added))),
                 ]
             });
         }
-        Action::Revoke { id } => {
-            let device = client.revoke_device(&id).await?;
+        Action::Ping { device } => return ping(&client, device).await,
+        Action::Revoke { device } => {
+            let device = client.revoke_device(&device).await?;
             format.report(&device, format!("Revoked the token of {}.", device.name));
         }
     }
     Ok(Exit::Done)
+}
+
+async fn ping(client: &Client, device: Option<DeviceId>) -> Result {
+    let targets: Vec<_> = match device {
+        Some(device) => vec![(device.to_string(), device)],
+        None => {
+            let subscribed = client.devices().await?.into_iter().filter(|device| device.push);
+            subscribed.map(|device| (device.name, device.id)).collect()
+        }
+    };
+    if targets.is_empty() {
+        let hint = "Open Loom on a paired device, and switch notifications on.";
+        return Err(Error::not_found("no device has push on", hint));
+    }
+    let mut exit = Exit::Done;
+    for (name, id) in targets {
+        match client.ping_device(&id).await {
+            Ok(()) => ui::err().say(format!("The push service has taken a test push for {name}.")),
+            Err(problem) => {
+                ui::err().problem(&problem);
+                exit = Exit::Failed;
+            }
+        }
+    }
+    Ok(exit)
 }

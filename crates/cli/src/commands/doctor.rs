@@ -3,7 +3,7 @@ use std::fmt::Display;
 use std::process::Command;
 
 use loompad_client::{Client, Home};
-use loompad_protocol::{Checkup, Code, Integrity, Origin, Problem, Project};
+use loompad_protocol::{Checkup, Code, Integrity, Origin, Problem, Project, Tailnet};
 use serde::Serialize;
 
 use super::options::Format;
@@ -87,6 +87,7 @@ async fn examine() -> Result<Vec<Check>> {
         Ok((client, daemon)) => {
             let detail = format!("{} at {} (pid {})", daemon.version, daemon.url, daemon.pid);
             checks.push(Check::new("daemon", Status::Ok, detail));
+            checks.push(tailnet(&client).await);
             let origin = origin()?;
             checks.extend([config(&client, &origin).await, project(&client, &origin).await]);
             if let Some(project) = project_here(&client, &origin).await {
@@ -114,6 +115,16 @@ fn git() -> Check {
             let detail = format!("cannot be run, so there are no diffs or undo: {error}");
             Check::new("git", Status::Failed, detail)
         }
+    }
+}
+
+async fn tailnet(client: &Client) -> Check {
+    match client.tailnet().await {
+        Ok(Tailnet { problem: Some(problem), .. }) | Err(problem) => {
+            Check::failed("tailnet", problem)
+        }
+        Ok(Tailnet { url: Some(url), .. }) => Check::new("tailnet", Status::Ok, url),
+        Ok(_) => Check::new("tailnet", Status::Skipped, "off; `loom up --tailnet` is for a phone"),
     }
 }
 

@@ -30,6 +30,7 @@ mod memory;
 mod memory_sync;
 mod open;
 mod options;
+mod pair;
 mod pin;
 mod project;
 mod queue;
@@ -123,7 +124,9 @@ pub enum Command {
     Config(config::Args),
     /// Switch on a cheap model for titles, memories and summaries, or ask for a recap
     Helper(helper::Args),
-    /// Give out and revoke tokens for the API
+    /// Sign a phone in, with a QR code or a short typed one
+    Pair(pair::Args),
+    /// List, ping and revoke paired devices, and give out tokens for the API
     Device(device::Args),
     /// Check the daemon, the config, the project's log and each agent
     Doctor(doctor::Args),
@@ -177,6 +180,7 @@ impl Command {
             Self::Project(args) => project::run(args).await,
             Self::Config(args) => config::run(args).await,
             Self::Helper(args) => helper::run(args, chat).await,
+            Self::Pair(args) => pair::run(args).await,
             Self::Device(args) => device::run(args).await,
             Self::Doctor(args) => doctor::run(args).await,
             Self::Mcp(args) => mcp::run(args, chat).await,

@@ -1,4 +1,4 @@
-use loompad_protocol::{Outage, Status};
+use loompad_protocol::{Outage, Status, Tailnet};
 
 use super::options::Format;
 use crate::exit::{Exit, Result};
@@ -68,6 +68,9 @@ fn describe(Status { daemon, activity }: &Status, width: usize) -> Vec<Line> {
         ("Queued", line.details(request.blocker.as_ref().map(words::blocker)))
     }));
     rows.push(("Daemon", Line::plain(&daemon.url).details([format!("pid {}", daemon.pid)])));
+    let Tailnet { url, problem, .. } = &daemon.tailnet;
+    rows.extend(url.iter().map(|url| ("Tailnet", Line::plain(url))));
+    rows.extend(problem.iter().map(|it| ("Tailnet", Line::new(WARN, it).details(&it.hint))));
 
     let rows = rows.into_iter().map(|(label, value)| [Line::new(DIM, label), value]);
     let mut lines = Table::new(rows).render(width);

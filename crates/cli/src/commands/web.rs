@@ -1,4 +1,4 @@
-use loompad_protocol::{Code, NewDevice, Place};
+use loompad_protocol::{Code, NewPairing, Place};
 use serde_json::json;
 
 use super::options::Format;
@@ -28,7 +28,8 @@ pub async fn run(Args { no_open, format }: Args, chat: Option<&str>) -> Result {
         }
         Err(error) => return Err(error),
     };
-    let pairing = client.pair(&NewDevice { name: "Browser".into(), terminal: true }).await?;
+    let browser = NewPairing { name: Some("Browser".into()), terminal: true, seconds: None };
+    let pairing = client.pair(&browser).await?;
     let url = format!("{}/app/{page}#pair={}", client.health().await?.url, pairing.token);
     if format.json {
         ui::out().json(&json!({ "url": url, "expires": pairing.expires }));

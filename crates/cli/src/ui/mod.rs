@@ -1,6 +1,7 @@
 //! Printing. The lines themselves come from `loompad_display`.
 
 pub mod live;
+pub mod qr;
 pub mod screen;
 
 pub use loompad_display::*;

@@ -7,6 +7,8 @@ use loompad_protocol::{DeviceToken, Place, Problem};
 use loompad_testkit::{Loom, PATIENCE};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use tokio_tungstenite::tungstenite::client::ClientRequestBuilder;
+use tokio_tungstenite::tungstenite::{self, WebSocket};
 
 pub const UPGRADE: &str = "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n\
     Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n";
@@ -38,6 +40,24 @@ impl Api {
         response.read_line(&mut status).unwrap();
         (status.split(' ').nth(1).unwrap().parse().unwrap(), response)
     }
+
+    #[track_caller]
+    pub fn json<T: DeserializeOwned>(
+        &self,
+        line: &str,
+        headers: &str,
+        body: Value,
+    ) -> Result<T, Problem> {
+        let headers = format!("{headers}Content-Type: application/json\r\nConnection: close\r\n");
+        let (status, mut response) = self.call(line, &headers, &body.to_string());
+        let mut rest = String::new();
+        response.read_to_string(&mut rest).unwrap();
+        let body = rest.split_once("\r\n\r\n").unwrap().1;
+        match status {
+            200 => Ok(serde_json::from_str(body).unwrap()),
+            _ => Err(serde_json::from_str(body).unwrap()),
+        }
+    }
 }
 
 pub fn device(loom: &Loom, flags: &[&str]) -> (DeviceToken, String) {
@@ -50,14 +70,13 @@ pub fn device(loom: &Loom, flags: &[&str]) -> (DeviceToken, String) {
 pub struct Session {
     pub api: Api,
     pub device: DeviceToken,
-    headers: String,
+    pub bearer: String,
 }
 
 impl Session {
     pub fn of(loom: &Loom, flags: &[&str]) -> Self {
         let (api, (device, bearer)) = (Api::of(loom), device(loom, flags));
-        let headers = bearer + "Content-Type: application/json\r\nConnection: close\r\n";
-        Self { api, device, headers }
+        Self { api, device, bearer }
     }
 
     #[track_caller]
@@ -67,13 +86,15 @@ impl Session {
 
     #[track_caller]
     pub fn call<T: DeserializeOwned>(&self, line: &str, body: Value) -> Result<T, Problem> {
-        let (status, mut response) = self.api.call(line, &self.headers, &body.to_string());
-        let mut rest = String::new();
-        response.read_to_string(&mut rest).unwrap();
-        let body = rest.split_once("\r\n\r\n").unwrap().1;
-        match status {
-            200 => Ok(serde_json::from_str(body).unwrap()),
-            _ => Err(serde_json::from_str(body).unwrap()),
-        }
+        self.api.json(line, &self.bearer, body)
+    }
+
+    pub fn socket(&self, path: &str) -> WebSocket<TcpStream> {
+        let url = format!("ws://{}{path}", self.api.address).parse().unwrap();
+        let bearer = format!("Bearer {}", self.device.token);
+        let request = ClientRequestBuilder::new(url).with_header("Authorization", bearer);
+        let stream = TcpStream::connect(&self.api.address).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        tungstenite::client(request, stream).unwrap().0
     }
 }

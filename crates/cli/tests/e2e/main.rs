@@ -27,6 +27,7 @@ mod memory;
 mod memory_upkeep;
 mod native_ui;
 mod notifications;
+mod phone;
 mod projects;
 mod queue;
 mod recovery;

@@ -4,10 +4,9 @@ use std::net::TcpStream;
 use std::num::NonZero;
 
 use loompad_protocol::{Code, Terminal, TerminalNews, TerminalOrder, TerminalSize};
-use loompad_testkit::{Loom, PATIENCE, is_running, wait_until};
+use loompad_testkit::{Loom, is_running, wait_until};
 use serde_json::json;
-use tokio_tungstenite::tungstenite::client::ClientRequestBuilder;
-use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
+use tokio_tungstenite::tungstenite::{Message, WebSocket};
 
 use crate::api::{Api, Session, UPGRADE, device};
 use crate::support::*;
@@ -30,13 +29,7 @@ impl Window {
     }
 
     fn join(session: &Session, terminal: &Terminal) -> Self {
-        let address = &session.api.address;
-        let url = format!("ws://{address}/v1/terminals/{}", terminal.id).parse().unwrap();
-        let bearer = format!("Bearer {}", session.device.token);
-        let request = ClientRequestBuilder::new(url).with_header("Authorization", bearer);
-        let stream = TcpStream::connect(address).unwrap();
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
-        let socket = tungstenite::client(request, stream).unwrap().0;
+        let socket = session.socket(&format!("/v1/terminals/{}", terminal.id));
         Self { socket, screen: vt100::Parser::default(), resets: 0, bytes: 0, exit: None }
     }
 

@@ -66,11 +66,12 @@ pub(super) struct CapTable {
 pub(crate) struct Notify {
     pub desktop: bool,
     pub command: Option<Vec<String>>,
+    pub push_hosts: Vec<String>,
 }
 
 impl Default for Notify {
     fn default() -> Self {
-        Self { desktop: true, command: None }
+        Self { desktop: true, command: None, push_hosts: Vec::new() }
     }
 }
 

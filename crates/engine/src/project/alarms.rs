@@ -58,6 +58,8 @@ impl ProjectActor {
                 let chat = self.chat(event.chat.unwrap_or_default())?;
                 let (tree, config) = (self.tree(&chat.tree)?.path, self.config(&chat.tree)?);
                 let notification = Notification { alert, tree, title: chat.title, event };
+                let project = self.folder.file_name().unwrap_or_default().to_string_lossy();
+                _ = self.host.bulletins.send(notification.bulletin(project.into_owned().into()));
                 notification.send(config.notify, self.environment(&chat.tree));
                 Ok(())
             };

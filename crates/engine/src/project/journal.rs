@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use loompad_protocol::{Delta, Event, EventId, Frame, Problem};
+use loompad_protocol::{Alert, Delta, Event, EventId, Frame, Problem};
 use loompad_store::{Durability, NewEvent, Store};
 use tokio::sync::{broadcast, watch};
 
 use super::cards::is_routine;
-use crate::notify::Alert;
+use crate::notify::alert_of;
 use crate::{Result, now};
 
 /// A subscriber that falls further behind than this reads on from the store.
@@ -83,7 +83,7 @@ impl Journal {
             self.revise();
         }
         let event = Arc::new(event);
-        self.alerts.extend(Alert::of(&event.body).map(|alert| (alert, event.clone())));
+        self.alerts.extend(alert_of(&event.body).map(|alert| (alert, event.clone())));
         _ = self.live.send(Frame::Event { event });
     }
 

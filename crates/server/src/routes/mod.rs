@@ -7,6 +7,7 @@ mod changes;
 mod chats;
 mod comparisons;
 mod daemon;
+mod devices;
 mod github;
 mod helper;
 mod imports;
@@ -14,6 +15,7 @@ mod log;
 mod lookups;
 mod memories;
 mod native_ui;
+mod notifications;
 mod projects;
 mod receipts;
 mod requests;
@@ -26,7 +28,9 @@ use axum::Router;
 use axum::extract::{DefaultBodyLimit, OriginalUri};
 use axum::http::Method;
 use axum::routing::{MethodFilter, get, on};
-use loompad_protocol::{Code, Frame, Grouping, Opening, Problem, TerminalOrder, limits};
+use loompad_protocol::{
+    Attention, Code, Frame, Grouping, Opening, Problem, Push, TerminalOrder, limits,
+};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{self, Content, HttpMethod, Ref, ResponseBuilder};
 use utoipa::{OpenApi, Path};
@@ -37,10 +41,13 @@ use crate::extract::{Json, Refusal};
 /// JSON can spend six bytes on one byte of text.
 const JSON_BYTES: usize = 7 * limits::MESSAGE_BYTES;
 
+/// For the calls that need no token.
+const STRANGERS_BYTES: usize = 2_000;
+
 #[derive(OpenApi)]
 #[openapi(
     info(title = "Loom", description = "The API of Loom's daemon. The Unix socket needs no token."),
-    components(schemas(Problem, TerminalOrder, Frame, Grouping, Opening)),
+    components(schemas(Problem, TerminalOrder, Frame, Grouping, Opening, Attention, Push)),
     security(("token" = []))
 )]
 struct Api;
@@ -53,7 +60,7 @@ pub fn router() -> Router<App> {
         .layer(DefaultBodyLimit::max(JSON_BYTES))
 }
 
-/// Lists the handlers, with the size of body of those that take more than JSON does. The router
+/// Lists the handlers, with the size of body of those that have a limit of their own. The router
 /// takes only each one's path and method: building the spec would cost an idle daemon megabytes.
 macro_rules! table {
     ($($module:ident::$handler:ident $(<= $bytes:expr)?,)+) => {
@@ -76,11 +83,22 @@ macro_rules! table {
 table! {
     daemon::health,
     daemon::stop,
-    daemon::list_devices,
-    daemon::add_device,
-    daemon::revoke_device,
-    daemon::pair,
-    daemon::sign_in,
+    daemon::tailnet,
+    daemon::switch_tailnet,
+    devices::list_devices,
+    devices::own_device,
+    devices::add_device,
+    devices::revoke_device,
+    devices::pair,
+    devices::pairing_end,
+    devices::withdraw_pairing,
+    devices::sign_in <= STRANGERS_BYTES,
+    devices::prove <= STRANGERS_BYTES,
+    notifications::push_state,
+    notifications::subscribe_to_push,
+    notifications::unsubscribe_from_push,
+    notifications::ping_device,
+    notifications::presence,
     settings::list_agents,
     settings::check_agents,
     settings::list_models,

@@ -83,7 +83,7 @@ pub async fn status(
     project: InProject,
     Query(query): Query<StatusQuery>,
 ) -> Answer<Status> {
-    let daemon = app.daemon.clone();
+    let daemon = app.describe();
     project.call(move |actor| Ok(Status { daemon, activity: actor.activity(&query)? })).await
 }
 

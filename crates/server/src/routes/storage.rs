@@ -7,12 +7,13 @@ use futures_util::StreamExt;
 use http_body_util::StreamBody;
 use hyper::body::Frame;
 use loompad_protocol::{
-    Backup, Code, ExportQuery, Integrity, NewBackup, PROBLEM_TRAILER, Problem, Restore, Restored,
+    Backup, ExportQuery, Integrity, NewBackup, PROBLEM_TRAILER, Problem, Restore, Restored,
 };
 
 use crate::App;
-use crate::access::Terminal;
-use crate::extract::{Answer, Json, Path, ProjectPath, Query, Refusal};
+use crate::access::{Caller, Terminal};
+use crate::devices;
+use crate::extract::{Answer, Json, Path, ProjectPath, Query, Refusal, to_its_end};
 
 /// Stream a chat or the project.
 ///
@@ -26,11 +27,13 @@ pub async fn export(
     State(app): State<App>,
     Path(path): Path<ProjectPath>,
     Query(query): Query<ExportQuery>,
+    caller: Caller,
     headers: HeaderMap,
 ) -> Result<Response, Refusal> {
     let kind = if query.markdown { "text/markdown; charset=utf-8" } else { "application/jsonl" };
     let takes_trailers = headers.get(TE).is_some_and(|accepted| accepted == "trailers");
     let frames = app.engine.export(&path.project, query).await?.map(move |page| match page {
+        _ if caller.revoked.is_cancelled() => Err(devices::unknown()),
         Ok(page) => Ok(Frame::data(Bytes::from(page))),
         Err(problem) => trailer(&problem).filter(|_| takes_trailers).ok_or(problem),
     });
@@ -80,12 +83,4 @@ pub async fn restore(
     Json(restore): Json<Restore>,
 ) -> Answer<Restored> {
     to_its_end(async move { app.engine.restore(restore).await }).await
-}
-
-/// A caller that hangs up must not leave a project half closed.
-async fn to_its_end<T: Send + 'static>(
-    work: impl Future<Output = Result<T, Problem>> + Send + 'static,
-) -> Answer<T> {
-    let outcome = tokio::spawn(work).await;
-    Ok(Json(outcome.map_err(|panic| Problem::new(Code::Internal, panic))??))
 }

@@ -2,6 +2,8 @@
 //!
 //! `stage LOOM` prints the sandbox as a line of JSON. It then answers each [`Order`] on its input
 //! with a line. When the input ends, it stops the sandbox's daemon and removes the sandbox.
+//!
+//! After `LOOM`, `--push` adds a [`PushService`], and `--tailnet` puts it all in a [`Tailnet`].
 
 use std::collections::HashMap;
 use std::io::{Write, stdin, stdout};
@@ -9,6 +11,9 @@ use std::io::{Write, stdin, stdout};
 use anyhow::{Context, Result};
 use loompad_protocol::StepStatus;
 use loompad_testkit::github::{GitHub, Login, Ticket};
+use loompad_testkit::namespaces::{Tailnet, move_to_desk};
+use loompad_testkit::push_service::PushService;
+use loompad_testkit::tailscale::State;
 use loompad_testkit::{Failure, Gate, Loom, Reply};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -26,6 +31,9 @@ enum Order {
         login: Login,
         tickets: Vec<Ticket>,
     },
+    Tailscale(State),
+    PushSubscription,
+    Pushes,
 }
 
 /// A [`Reply`], whose gates have names.
@@ -59,13 +67,22 @@ struct Stage {
     loom: Loom,
     gates: HashMap<String, Gate>,
     github: Option<GitHub>,
+    push: Option<PushService>,
+    tailnet: Option<Tailnet>,
 }
 
 fn main() -> Result<()> {
-    let loom = Loom::new(std::env::args_os().nth(1).context("usage: stage LOOM")?);
-    let sandbox = json!({ "root": loom.root(), "project": loom.project(), "env": loom.env() });
+    let wants = |flag| std::env::args_os().any(|argument| argument == flag);
+    if wants("--tailnet") {
+        move_to_desk().context("cannot run unshare")?;
+    }
+    let mut loom = Loom::new(std::env::args_os().nth(1).context("usage: stage LOOM")?);
+    let push = wants("--push").then(|| PushService::start(&mut loom));
+    let tailnet = wants("--tailnet").then(|| Tailnet::start(&loom));
+    let phone = tailnet.as_ref().map(|it| json!({ "run": it.on_phone, "browser": it.browser }));
+    let sandbox = json!({ "root": loom.root(), "project": loom.project(), "env": loom.env(), "phone": phone });
     writeln!(stdout(), "{sandbox}")?;
-    let mut stage = Stage { loom, gates: HashMap::new(), github: None };
+    let mut stage = Stage { loom, gates: HashMap::new(), github: None, push, tailnet };
     for order in stdin().lines() {
         writeln!(stdout(), "{}", stage.obey(serde_json::from_str(&order?)?))?;
     }
@@ -74,7 +91,7 @@ fn main() -> Result<()> {
 
 impl Stage {
     fn obey(&mut self, order: Order) -> Value {
-        let Self { loom, gates, github } = self;
+        let Self { loom, gates, github, push, tailnet } = self;
         let reply = |line: Line| line.into_reply(gates);
         match order {
             Order::Script(lines) => loom.model().script(lines.into_iter().map(reply)),
@@ -86,6 +103,13 @@ impl Stage {
                 github.set_login(loom, login);
                 github.set_tickets(tickets);
             }
+            Order::Tailscale(state) => {
+                tailnet.as_ref().expect("that needs --tailnet").tailscale.set_state(state);
+            }
+            Order::PushSubscription => {
+                return json!(push.as_mut().expect("that needs --push").subscribe());
+            }
+            Order::Pushes => return json!(push.as_mut().expect("that needs --push").deliveries()),
             Order::Requests => {
                 let requests = loom.model().requests().into_iter().map(|it| {
                     json!({ "agent": it.agent.name(), "model": it.model, "text": it.text(), "body": it.body })
