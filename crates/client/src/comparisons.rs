@@ -2,7 +2,7 @@
 
 use loompad_protocol::{
     ChatId, Comparison, ComparisonSummary, Diff, Discard, EventId, KeptTree, NewChat,
-    NewComparison, Pick, Picked, Revision, Worktree,
+    NewComparison, Pick, Picked, Remark, Worktree,
 };
 
 use crate::{ProjectClient, Result};
@@ -38,7 +38,7 @@ impl ProjectClient {
     /// Says something in the chat, and sends it to every candidate too.
     pub async fn tell_candidates(&self, id: EventId, text: String) -> Result<Comparison> {
         self.socket
-            .post(&self.path(&format!("comparisons/{id}/messages")), &Revision { text })
+            .post(&self.path(&format!("comparisons/{id}/messages")), &Remark { id: None, text })
             .await
     }
 

@@ -11,6 +11,9 @@ use serde::{Deserialize, Serialize};
 use crate::host::unwritable;
 use crate::{Result, random_hex, write_private_file};
 
+/// In `LOOM_HOME` or a backup. It has a folder for each project.
+pub(crate) const PROJECTS: &str = "projects";
+
 const RECORD_FILE: &str = "project.json";
 
 pub(crate) struct Registry {
@@ -38,7 +41,7 @@ pub(crate) struct Site {
 
 impl Registry {
     pub fn load(home: &Path) -> Self {
-        let folder = home.join("projects");
+        let folder = home.join(PROJECTS);
         let read = |entry: fs::DirEntry| {
             let bytes = fs::read(entry.path().join(RECORD_FILE)).ok()?;
             let record = serde_json::from_slice(&bytes).inspect_err(

@@ -50,6 +50,15 @@ pub struct NewComparison {
     pub budget: Option<u32>,
 }
 
+/// A further message for every candidate.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Remark {
+    /// A second call with the same id changes nothing.
+    pub id: Option<RequestId>,
+    pub text: String,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Contender {

@@ -62,3 +62,6 @@ pub const TERMINAL_SCROLLBACK: usize = 1_000;
 
 /// One message of input to a terminal, in bytes.
 pub const KEYS_BYTES: usize = 16_384;
+
+/// The times that an imported event can have: up to the year 9000, since dates end in 9999.
+pub const TIMES: std::ops::Range<crate::Millis> = 0..221_845_392_000_000;

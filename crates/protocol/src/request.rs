@@ -65,6 +65,15 @@ pub struct Attachment {
     pub hash: String,
 }
 
+impl Attachment {
+    /// Whether a file can be kept under this name, which then leads nowhere else.
+    pub fn is_name(name: &str) -> bool {
+        !matches!(name, "" | "." | "..")
+            && name.len() <= crate::limits::NAME_BYTES
+            && !name.contains(|it: char| it == '/' || it.is_control())
+    }
+}
+
 /// Who gets a message, and how. What is left out comes from the chat and the config.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct Dispatch {

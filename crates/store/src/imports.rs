@@ -24,7 +24,7 @@ impl Store {
         self.db.all("SELECT id FROM chats WHERE importing", [], |row| row.get(0).map(ChatId))
     }
 
-    /// The chats that have the session with this id, the newest first.
+    /// The chats that have the session with this id, the newest first. Copies from a file come last.
     pub fn known_sessions(&self, session: &str) -> Result<Vec<KnownSession>> {
         let read = |row: &Row| {
             Ok(KnownSession {
@@ -33,7 +33,7 @@ impl Store {
                 is_adopted: row.get("adopted")?,
             })
         };
-        let sql = "SELECT * FROM native_sessions WHERE session = ? ORDER BY chat DESC";
+        let sql = "SELECT * FROM native_sessions WHERE session = ? ORDER BY epoch = 0, chat DESC";
         self.db.all(sql, [session], read)
     }
 

@@ -1,7 +1,7 @@
 //! Picks the user's own words and files out of a prompt.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use loompad_protocol::limits;
+use loompad_protocol::Attachment;
 use serde_json::Value;
 
 use crate::{Deed, File};
@@ -73,8 +73,9 @@ impl Prompt {
     }
 
     pub fn add_file(&mut self, name: Option<&str>, media_type: &str, content: Vec<u8>) {
-        let name =
-            name.and_then(|path| path.rsplit(['/', '\\']).next()).filter(|it| is_file_name(it));
+        let name = name
+            .and_then(|path| path.rsplit(['/', '\\']).next())
+            .filter(|it| Attachment::is_name(it));
         let name =
             name.map_or_else(|| made_up_name(media_type, self.files.len() + 1), str::to_owned);
         self.files.push(File { name, content });
@@ -91,12 +92,6 @@ impl Prompt {
     pub fn into_deed(self) -> Option<Deed> {
         (!self.is_empty()).then(|| Deed::Prompt { text: self.texts.join("\n"), files: self.files })
     }
-}
-
-fn is_file_name(name: &str) -> bool {
-    !matches!(name, "" | "." | "..")
-        && name.len() <= limits::NAME_BYTES
-        && !name.contains(char::is_control)
 }
 
 fn made_up_name(media_type: &str, number: usize) -> String {

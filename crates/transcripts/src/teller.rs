@@ -4,7 +4,9 @@ use std::ops::RangeInclusive;
 
 use jiff::Timestamp;
 use loompad_agents::Report;
-use loompad_protocol::{Body, Mark, Millis, Role, ToolCall, ToolKind, ToolResult, ToolStatus};
+use loompad_protocol::{
+    Body, Mark, Millis, Role, ToolCall, ToolKind, ToolResult, ToolStatus, limits,
+};
 use serde_json::Value;
 
 use crate::prompt::Prompt;
@@ -210,11 +212,8 @@ pub(crate) fn millis(time: &Value) -> Option<Millis> {
         Value::String(text) => text.parse().ok()?,
         number => Timestamp::from_millisecond(number.as_f64()? as i64).ok()?,
     };
-    Some(time.as_millisecond()).filter(|millis| (0..LATEST).contains(millis))
+    Some(time.as_millisecond()).filter(|millis| limits::TIMES.contains(millis))
 }
-
-/// The start of the year 9000.
-const LATEST: Millis = 221_845_392_000_000;
 
 /// Moves a string out of a row. Anything else is empty.
 pub(crate) fn take_text(row: &mut Value, pointer: &str) -> String {

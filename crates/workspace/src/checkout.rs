@@ -31,6 +31,11 @@ impl Checkout {
         folder.ancestors().find_map(|top| Self::at(top).transpose()).transpose()
     }
 
+    /// The linked worktree whose top folder this is.
+    pub fn linked_at(top: &Path) -> Option<Self> {
+        Self::at(top).ok()?.filter(|checkout| checkout.linked.is_some())
+    }
+
     /// The worktree whose top folder is `top`.
     pub(crate) fn at(top: &Path) -> Result<Option<Self>, BrokenWorktree> {
         let dot_git = top.join(".git");

@@ -40,7 +40,8 @@ impl Worktrees {
     pub fn add(&self, path: &Path, branch: Option<&str>) -> Result<Checkout, Problem> {
         let mut git = self.git(["worktree", "add", "--quiet"]);
         git.args(branch.map_or(vec!["--detach"], |branch| vec!["-b", branch])).arg(path);
-        let added = run(git).and_then(|_| linked(path).ok_or_else(|| failure("git made none")));
+        let added = run(git)
+            .and_then(|_| Checkout::linked_at(path).ok_or_else(|| failure("git made none")));
         added.map_err(|cause| {
             failure(format!("cannot add a worktree: {cause}"))
                 .hint("Check that `git worktree add` works in this repository.")
@@ -49,7 +50,7 @@ impl Worktrees {
 
     /// Removes a worktree unless it has anything uncommitted, or commits that no branch has.
     pub fn remove_if_clean(&self, path: &Path) -> Result<(), Problem> {
-        if linked(path).is_some_and(|checkout| checkout.branch().is_none()) {
+        if Checkout::linked_at(path).is_some_and(|checkout| checkout.branch().is_none()) {
             return Err(Problem::new(Code::Conflict, "it is on no branch"));
         }
         // Git itself would remove ignored files without a word.
@@ -65,7 +66,7 @@ impl Worktrees {
     /// Removes a worktree or a plain folder, with all that is in it. A locked worktree stays.
     pub fn erase(&self, path: &Path) -> Result<(), Problem> {
         let remove = || self.remove(path, self.git(["worktree", "remove", "--force"]));
-        if linked(path).is_some() {
+        if Checkout::linked_at(path).is_some() {
             return remove();
         }
         // Half of a tree would look like a change that deletes the rest.
@@ -93,10 +94,6 @@ impl Worktrees {
         git.args(["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor="]).args(arguments);
         git
     }
-}
-
-fn linked(path: &Path) -> Option<Checkout> {
-    Checkout::at(path).ok()?.filter(|checkout| checkout.linked.is_some())
 }
 
 fn run(mut git: Command) -> Result<Vec<u8>, Problem> {

@@ -1,4 +1,5 @@
 import { answer, api } from "../api/client";
+import { newRequestId } from "../api/requestId";
 import type { Candidate, KeptTree } from "../api/schema";
 import { count } from "../lib/format";
 import { prompt } from "../ui/prompts";
@@ -37,17 +38,21 @@ export function askToPick(
 }
 
 export function askToTell(path: ComparisonPath): void {
+  let tried = { id: "", text: "" };
   prompt({
     title: "Tell every candidate",
     field: { label: "Message", multiline: true },
     submit: "Send",
-    run: (text) =>
-      answer(
+    run: (text) => {
+      // The same words again are a second try, after an answer that was lost.
+      if (text !== tried.text) tried = { id: newRequestId(), text };
+      return answer(
         api.POST("/v1/projects/{project}/comparisons/{comparison}/messages", {
           params: { path },
-          body: { text },
+          body: tried,
         }),
-      ),
+      );
+    },
   });
 }
 

@@ -35,6 +35,14 @@ pub struct Found {
     pub score: f32,
 }
 
+impl Found {
+    /// Whether one is the other's copy in a fork, or both are copies of a third.
+    fn is_twin_of(&self, other: &Self) -> bool {
+        self.event.chat != other.event.chat
+            && (self.event.ts, &self.passage) == (other.event.ts, &other.passage)
+    }
+}
+
 /// Some of a query's clauses, a bit for each.
 type ClauseSet = u32;
 
@@ -82,8 +90,13 @@ impl<'a> Ranking<'a> {
             let Some((event, range)) = self.store.passage(id)? else { continue };
             if found.iter().all(|earlier| earlier.event.id != event)
                 && let Some(event) = self.store.event(event)?
+                && let Some(new) = self.judge(id, event, range, &phrase)
             {
-                found.extend(self.judge(id, event, range, &phrase));
+                match found.iter_mut().find(|earlier| earlier.is_twin_of(&new)) {
+                    Some(copy) if copy.event.id > new.event.id => *copy = new,
+                    Some(_original) => {}
+                    None => found.push(new),
+                }
             }
         }
         found.sort_by(|a, b| b.score.total_cmp(&a.score).then(b.event.id.cmp(&a.event.id)));

@@ -1,13 +1,15 @@
 //! Sessions that the real agents held without Loom.
 
-use std::fs;
 use std::io::Write;
 use std::process::{Child, Stdio};
+use std::{fs, thread};
 
 use loompad_protocol::{Adopted, Body, Chat, NativeSession, Role};
 use loompad_testkit::{Agent, Failure, Loom, Reply};
 
-use crate::support::{assert_count, assert_has, loom, messages, on_each_agent, seen, shell};
+use crate::support::{
+    assert_count, assert_has, loom, messages, on_each_agent, seen, shell, wait_for_file,
+};
 
 on_each_agent!(
     another_agent_gets_every_word_and_going_back_resumes_the_session,
@@ -259,4 +261,71 @@ fn another_agent_gets_what_was_typed_outside_since_the_adoption() {
     loom.send("codex", "Go on.");
 
     assert_count(&seen(&loom), "Second, outside.", 1);
+}
+
+#[test]
+fn a_fork_and_a_comparison_get_what_was_typed_outside_since_the_adoption() {
+    let loom = loom();
+    directly(&loom, Agent::Claude, None, "First, outside.");
+    let Adopted { session, imported, .. } = adopt_last(&loom);
+    directly(&loom, Agent::Claude, Some(&session), "Second, outside.");
+
+    loom.ok(&["chat", "fork"]);
+
+    assert_eq!(messages(&loom.events(), Role::User), ["First, outside.", "Second, outside."]);
+    directly(&loom, Agent::Claude, Some(&session), "Third, outside.");
+    let adopted = imported.chat.id.to_string();
+    loom.ok(&["--chat", &adopted, "compare", "-a", "claude", "-a", "claude", "Go on."]);
+    assert_count(&seen(&loom), "Third, outside.", 1);
+}
+
+#[test]
+fn after_a_restore_a_session_still_belongs_to_its_chat() {
+    let loom = loom();
+    directly(&loom, Agent::Claude, None, "First, outside.");
+    let Adopted { session, imported, .. } = adopt_last(&loom);
+    loom.ok(&["backup", "../saved"]);
+    directly(&loom, Agent::Claude, Some(&session), "Second, outside.");
+    loom.ok(&["restore", "../saved"]);
+
+    let again = adopt_last(&loom).imported;
+
+    assert_eq!((again.chat.id, again.rows), (imported.chat.id, 2));
+    loom.send(Agent::Claude, "Third, in Loom.");
+    assert_count(&seen(&loom), "First, outside.", 1);
+    assert_count(&seen(&loom), "Second, outside.", 1);
+}
+
+#[test]
+fn a_copy_of_an_adopted_chat_does_not_take_its_session() {
+    let loom = loom();
+    directly(&loom, Agent::Claude, None, "First, outside.");
+    let adopted = adopt_last(&loom).imported.chat.id;
+    let export = loom.ok(&["export"]);
+    loom.run_with_input(&["import", "-"], export).ok();
+
+    assert_eq!(adopt_last(&loom).imported.chat.id, adopted);
+}
+
+#[test]
+fn an_opencode_session_in_mid_turn_elsewhere_gets_a_new_epoch() {
+    for agent in [Agent::OpenCode, Agent::OpenCode1] {
+        let loom = loom_with(agent);
+        directly(&loom, agent, None, "First, outside.");
+        let session = adopt_last(&loom).session;
+        let work = "touch busy; until [ -e go ]; do sleep 0.01; done";
+        loom.model().script([Reply::shell(work)]);
+
+        thread::scope(|scope| {
+            scope.spawn(|| directly(&loom, agent, Some(&session), "Second, outside."));
+            wait_for_file(&loom, "busy");
+            let sent = loom.run(&["send", "-a", "opencode", "Third, in Loom."]);
+            let seen = seen(&loom);
+            loom.write("go", "");
+
+            assert_has(&sent.err, "still open elsewhere");
+            assert_count(&seen, "Second, outside.", 1);
+        });
+        assert_eq!(sessions(&loom, agent).len(), 2, "{agent}");
+    }
 }

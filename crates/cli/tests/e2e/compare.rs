@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use loompad_client::Home;
 use loompad_protocol::{
-    Body, Chat, Comparison, ComparisonSummary, Contender, Delivery, EventId, KeptTree,
+    Body, Chat, Comparison, ComparisonSummary, Contender, Delivery, EventId, Hit, KeptTree,
     NewComparison, Origin, Picked, Progress, Role,
 };
 use loompad_testkit::{Agent, Gate, Loom, Reply, wait_until};
 use serde_json::json;
 
+use crate::api::Session;
 use crate::memory::{proposal, texts};
 use crate::support::*;
 use crate::terminal::Terminal;
@@ -431,4 +432,28 @@ fn a_copy_of_the_history_neither_continues_a_candidate_nor_removes_its_tree() {
     loom.ok(&["compare", "discard", "--force"]);
 
     assert!(tree.exists());
+}
+
+#[test]
+fn a_search_of_all_chats_finds_what_was_copied_only_where_it_was_said() {
+    let loom = repository();
+    loom.send("a", "shell true # marzipan");
+    let hits = |loom: &Loom| loom.json::<Hit>(&["search", "--all-chats", "marzipan"]);
+    let before = hits(&loom);
+
+    compare(&loom, &["say hello"]);
+    loom.ok(&["chat", "fork"]);
+
+    assert_eq!((hits(&loom), before.is_empty()), (before, false));
+}
+
+#[test]
+fn a_remark_that_is_sent_again_is_said_once() {
+    let loom = repository();
+    let line = format!("POST ~/comparisons/{}/messages", compare(&loom, &["say hello"]).id);
+    let (session, remark) = (Session::of(&loom, &[]), json!({ "id": "once", "text": "Use tabs." }));
+
+    (0..2).for_each(|_| _ = session.call::<Comparison>(&line, remark.clone()).unwrap());
+
+    assert_eq!(messages(&loom.events(), Role::User), ["say hello", "Use tabs."]);
 }

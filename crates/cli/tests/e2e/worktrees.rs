@@ -90,3 +90,15 @@ fn a_git_that_the_checkout_supplies_is_never_run() {
 
     assert_eq!(loom.read("ran"), None);
 }
+
+#[test]
+fn a_worktree_goes_with_the_last_chat_in_it() {
+    let loom = repository();
+    let Worktree { chat, path, .. } = new_worktree(&loom, "side");
+    let fork: Chat = loom.json(&["chat", "fork", "--chat", &chat.to_string()]).remove(0);
+
+    assert_has(&loom.run(&["chat", "delete", &chat.to_string()]).err, "Kept its worktree");
+    loom.ok(&["chat", "delete", &fork.id.to_string()]);
+
+    assert_eq!((path.exists(), shell(&loom, "git branch")), (false, "* main\n".to_owned()));
+}

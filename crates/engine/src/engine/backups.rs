@@ -14,6 +14,7 @@ use super::Engine;
 use crate::config::user_file;
 use crate::host::unwritable;
 use crate::project::{SNAPSHOTS, open_snapshots};
+use crate::registry::PROJECTS;
 use crate::{Result, now, write_private_file};
 
 const MANIFEST: &str = "backup.json";
@@ -203,7 +204,7 @@ fn copy_config(from: &Path, to: &Path) -> Result<bool> {
 }
 
 fn place_in(home: &Path, project: &Project) -> PathBuf {
-    home.join("projects").join(project.id.as_str())
+    home.join(PROJECTS).join(project.id.as_str())
 }
 
 fn unusable(folder: &Path, cause: impl Display) -> Problem {

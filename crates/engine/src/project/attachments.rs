@@ -105,7 +105,7 @@ pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
 
 fn check_file_name(name: &str) -> Result<()> {
     input::check_name("file's name", name)?;
-    if Path::new(name).file_name() != Some(name.as_ref()) {
+    if !Attachment::is_name(name) {
         return Err(Problem::new(Code::Invalid, format!("{name} is not a file's name"))
             .hint("Leave out its folders."));
     }

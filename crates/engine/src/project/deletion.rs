@@ -36,8 +36,7 @@ impl ProjectActor {
         }
         let mark = self.mark(&chat.tree);
         fs::write(&mark, "").map_err(|error| unwritable(&mark, error))?;
-        self.remove_worktree_of(&chat)?;
-        let worktree = self.worktree_of(id)?.map(|it| it.path).filter(|path| path.exists());
+        let worktree = self.remove_worktree_of(&chat)?;
         let mut theirs = Vec::new();
         for candidate in candidates {
             theirs.push(self.store().delete_chat(now(), candidate)?.remains);

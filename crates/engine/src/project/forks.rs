@@ -12,12 +12,21 @@ use loompad_protocol::{
 };
 use loompad_store::{Durability, NewEvent, Store, Transaction};
 
-use super::ProjectActor;
+use super::{ProjectActor, ProjectHandle};
 use crate::{Result, now};
 
-impl ProjectActor {
+impl ProjectHandle {
     /// The new chat becomes its tree's current one. The tree's files stay as they are.
-    pub fn fork_chat(&mut self, from: ChatId, Fork { through, title }: Fork) -> Result<Chat> {
+    pub async fn fork_chat(&self, from: ChatId, fork: Fork) -> Result<Chat> {
+        if fork.through.is_none() {
+            self.catch_up(from).await?;
+        }
+        self.call(move |actor| actor.fork_chat(from, fork)).await
+    }
+}
+
+impl ProjectActor {
+    fn fork_chat(&mut self, from: ChatId, Fork { through, title }: Fork) -> Result<Chat> {
         let source = self.chat(from)?;
         if let Some(id) = through {
             let event = self.store().event(id)?.filter(|event| event.chat == Some(from));
@@ -172,9 +181,9 @@ impl<'a, 'store> Copier<'a, 'store> {
         }
     }
 
-    fn copy(&mut self, Event { id, agent, body, .. }: Event) -> loompad_store::Result<EventId> {
-        let copy =
-            self.transaction.append(NewEvent { chat: Some(self.chat), agent, run: None, body })?.id;
+    fn copy(&mut self, Event { id, ts, agent, body, .. }: Event) -> loompad_store::Result<EventId> {
+        let event = NewEvent { chat: Some(self.chat), agent, run: None, body };
+        let copy = self.transaction.append_at(ts, event)?.id;
         self.copies.insert(id, copy);
         Ok(copy)
     }

@@ -63,11 +63,7 @@ impl Drop for Plot {
     fn drop(&mut self) {
         if self.marker.exists() {
             // After a crash, only the checkout still tells which tree it was.
-            let checkout = Checkout::holding(&self.path).ok().flatten();
-            let tree = checkout
-                .filter(|it| it.top == self.path && it.linked.is_some())
-                .as_ref()
-                .map(tree_id);
+            let tree = Checkout::linked_at(&self.path).as_ref().map(tree_id);
             _ = fs::remove_dir_all(folder_of(&self.project, tree.as_ref().unwrap_or(&self.tree)));
             _ = Worktrees::new(&self.source, &daemon_environment()).erase(&self.path);
             _ = fs::remove_file(&self.marker);
@@ -169,20 +165,27 @@ impl ProjectActor {
         Ok(())
     }
 
-    /// For a chat that is being deleted. A worktree that holds work, or another chat, stays.
-    pub(super) fn remove_worktree_of(&self, chat: &Chat) -> Result<()> {
+    /// For a chat that is being deleted. A worktree that holds work, or another chat, stays, and
+    /// then its path is returned.
+    pub(super) fn remove_worktree_of(&self, chat: &Chat) -> Result<Option<PathBuf>> {
+        let (path, own) = (self.tree(&chat.tree)?.path, self.worktree_of(chat.id)?);
+        let is_ours = path.starts_with(self.grounds()?);
         let is_shared = |other: &Chat| other.tree == chat.tree && other.id != chat.id;
-        if let Some(Worktree { path, roots, .. }) = self.worktree_of(chat.id)?
-            && path.starts_with(self.grounds()?)
-            && !self.store().chats()?.iter().any(is_shared)
-        {
-            let worktrees =
-                Worktrees::new(&self.tree(&roots.source)?.path, &self.environment(&chat.tree));
-            _ = worktrees
-                .remove_if_clean(&path)
-                .inspect_err(|reason| tracing::info!(?path, %reason, "kept"));
+        let is_last = is_ours && !self.store().chats()?.iter().any(is_shared);
+        if is_last {
+            // Once the chat that it was made for is gone, only git knows where it came from.
+            let source = match &own {
+                Some(own) => Some(self.tree(&own.roots.source)?.path),
+                None => Checkout::linked_at(&path).map(|checkout| checkout.root),
+            };
+            let env = self.environment(&chat.tree);
+            if let Some(Err(reason)) =
+                source.map(|it| Worktrees::new(&it, &env).remove_if_clean(&path))
+            {
+                tracing::info!(?path, %reason, "kept");
+            }
         }
-        Ok(())
+        Ok(Some(path).filter(|path| (is_last || own.is_some()) && path.exists()))
     }
 
     pub(super) fn worktree_of(&self, chat: ChatId) -> Result<Option<Worktree>> {

@@ -46,11 +46,11 @@ pub async fn select_chat(project: InProject, Path(path): Path<ChatPath>) -> Answ
     request_body = Fork, responses((status = OK, body = Chat))
 )]
 pub async fn fork_chat(
-    project: InProject,
+    InProject(project): InProject,
     Path(path): Path<ChatPath>,
     Json(fork): Json<Fork>,
 ) -> Answer<Chat> {
-    project.call(move |actor| actor.fork_chat(path.chat, fork)).await
+    Ok(Json(project.fork_chat(path.chat, fork).await?))
 }
 
 /// Give a chat a title.

@@ -1,6 +1,6 @@
 use loompad_protocol::{
     Comparison, ComparisonSummary, Diff, Discard, EventId, KeptTree, NewChat, NewComparison, Pick,
-    Picked, Revision, Worktree,
+    Picked, Remark, Worktree,
 };
 use serde::Deserialize;
 
@@ -45,8 +45,7 @@ pub async fn compare(
     Path(path): Path<ChatPath>,
     Json(new): Json<NewComparison>,
 ) -> Answer<Comparison> {
-    let comparison =
-        project.call_and_wait(move |actor| actor.compare(path.chat, new, caller.authority)).await?;
+    let comparison = project.compare(path.chat, new, caller.authority).await?;
     show_comparison(InProject(project), Path(ComparisonPath { comparison })).await
 }
 
@@ -94,17 +93,17 @@ pub async fn candidate_diff(
 /// Say something in the comparison's chat, and queue it for every candidate too.
 #[utoipa::path(
     post, path = "/v1/projects/{project}/comparisons/{comparison}/messages",
-    params(ProjectPath, ComparisonPath), request_body = Revision,
+    params(ProjectPath, ComparisonPath), request_body = Remark,
     responses((status = OK, body = Comparison))
 )]
 pub async fn tell_candidates(
     caller: Caller,
     InProject(project): InProject,
     Path(path): Path<ComparisonPath>,
-    Json(Revision { text }): Json<Revision>,
+    Json(remark): Json<Remark>,
 ) -> Answer<Comparison> {
     project
-        .call(move |actor| actor.tell_candidates(path.comparison, text, caller.authority))
+        .call(move |actor| actor.tell_candidates(path.comparison, remark, caller.authority))
         .await?;
     show_comparison(InProject(project), Path(path)).await
 }

@@ -2,12 +2,9 @@
 
 use std::path::{Component, Path};
 
-use loompad_protocol::{Attachment, Body, Event, EventQuery, HelperResult, Millis, Usage, limits};
+use loompad_protocol::{Attachment, Body, Event, EventQuery, HelperResult, Usage, limits};
 
 use crate::{Error, Result, Store};
-
-/// The start of the year 9000. Dates are shown, and end in the year 9999.
-const LATEST: Millis = 221_845_392_000_000;
 
 /// Whether it tells of this machine, so that it is neither exported nor imported.
 pub(super) fn is_local(body: &Body) -> bool {
@@ -22,7 +19,7 @@ pub(super) fn is_local(body: &Body) -> bool {
 
 /// Checks a renumbered event against those before it, and fits it to the tree at `top`.
 pub(super) fn admit(store: &Store, top: &Path, event: &mut Event) -> Result<()> {
-    event.ts = event.ts.clamp(0, LATEST);
+    event.ts = event.ts.clamp(limits::TIMES.start, limits::TIMES.end);
     let agent = event.agent.as_ref().map_or("", |agent| agent.as_str());
     require(agent.len() <= limits::NAME_BYTES, "its agent's name is too long")?;
     if let Some(chat) = event.chat {
@@ -134,10 +131,10 @@ pub(super) fn admit(store: &Store, top: &Path, event: &mut Event) -> Result<()> 
 /// The two make the path of its file.
 pub(super) fn check_attachment(hash: &str, name: &str) -> Result<()> {
     let is_hash = hash.len() == 64 && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let is_name = Path::new(name).file_name() == Some(name.as_ref())
-        && name.len() <= limits::NAME_BYTES
-        && !name.contains(char::is_control);
-    require(is_hash && is_name, "an attachment needs a SHA-256, and a name without folders")
+    require(
+        is_hash && Attachment::is_name(name),
+        "an attachment needs a SHA-256, and a name without folders",
+    )
 }
 
 /// A cost below zero would lift the daily cap.

@@ -8,6 +8,7 @@ use tempfile::NamedTempFile;
 
 use super::Message;
 use crate::program::{Program, failed};
+use crate::teller::millis;
 use crate::{Format, Installation, Listed, Records, Result, Rows, Source};
 
 pub(crate) struct Sessions {
@@ -64,19 +65,21 @@ impl Records for Sessions {
     /// OpenCode keeps no note of who has a session open, but it shows one that is in mid-turn.
     fn is_open_elsewhere(&self, _: &str, session: &Source, _: &dyn Fn(u32) -> bool) -> bool {
         let Ok(mut rows) = Rows::open(session).map(Rows::quietly) else { return false };
-        let (mut is_looms, mut is_busy) = (false, false);
+        let (mut is_looms, mut is_writing, mut is_busy) = (false, false, false);
         while let Ok(Some(mut row)) = rows.read() {
             match Message::of(&mut row) {
                 Some(message) if message.begins_turn() => {
-                    (is_looms, is_busy) = (message.is_looms(), false);
+                    (is_looms, is_writing) = (message.is_looms(), false);
                 }
                 Some(message) if message.kind == "assistant" => {
-                    is_busy = message.info["time"]["completed"].is_null();
+                    is_writing = message.info["time"]["completed"].is_null();
                 }
-                _ => {}
+                Some(_) => {}
+                // Version 2 exports no message that is still being written.
+                None => is_busy |= millis(&row["time"]["busy"]) > millis(&row["time"]["idle"]),
             }
         }
-        is_busy && !is_looms
+        (is_writing || is_busy) && !is_looms
     }
 
     fn is_slow(&self) -> bool {

@@ -1,6 +1,10 @@
-use insta::assert_snapshot;
+use std::io::Write;
 
-use crate::support::{story, try_story};
+use insta::assert_snapshot;
+use loompad_protocol::{Code, limits};
+use tempfile::NamedTempFile;
+
+use crate::support::{story, story_at, try_story};
 
 const FIRST: &str = r#"{"type":"user","text":"hi"}"#;
 
@@ -65,4 +69,19 @@ fn a_bad_row_is_named_by_its_line_and_its_fault() {
 fn a_last_row_with_a_stray_quote_is_a_fault_and_not_one_that_was_cut() {
     let text = format!("{FIRST}\n{}", r#"{"type":"user","text":"a 5" nail"}"#);
     assert!(try_story(&text).unwrap_err().to_string().contains("line 2"));
+}
+
+#[test]
+fn a_row_or_a_file_past_its_limit_is_refused() {
+    let mut file = NamedTempFile::new().unwrap();
+    write!(file, "{FIRST}\n{{\"text\":\"").unwrap();
+    for (bytes, cause) in [
+        (limits::IMPORT_ROW_BYTES as u64 + 1_000, "line 2: the row is longer than 128000000 bytes"),
+        (limits::IMPORT_BYTES + 1, "is larger than 16000000000 bytes"),
+    ] {
+        // The file is sparse, so it takes no room.
+        file.as_file().set_len(bytes).unwrap();
+        let problem = story_at(file.path()).unwrap_err();
+        assert!(problem.code == Code::TooLarge && problem.message.contains(cause), "{problem}");
+    }
 }

@@ -1,6 +1,7 @@
 //! Commands that gate a route.
 
 use loompad_protocol::{Body, RouteState};
+use loompad_testkit::Reply;
 
 use super::*;
 
@@ -120,4 +121,14 @@ fn a_cloned_route_with_a_command_or_an_unknown_role_runs_nothing_and_says_why() 
     assert_has(&loom.ok(&["route", "list"]), "`wizard` is no route");
     assert!(loom.events().iter().all(|event| matches!(event.body, Body::ChatCreated { .. })));
     assert_eq!([loom.read("../ran"), loom.read("../turns")], [None, None]);
+}
+
+#[test]
+fn an_agents_grant_does_not_cover_the_same_command_as_a_check() {
+    let loom = gated_by("touch ../checked");
+    loom.model().script([Reply::shell_with_approval("touch ../checked")]);
+    assert_eq!(loom.run(&["send", "-a", "claude", "Go."]).code, Some(3));
+    loom.ok(&["approve", "--for-chat", "--follow"]);
+
+    assert_eq!(loom.run(&["route", "gated", TASK]).code, Some(3));
 }

@@ -1,6 +1,7 @@
 //! Verdicts, limits, and the user's hand on a route.
 
 use loompad_protocol::{Body, Outcome, Role, RouteState};
+use loompad_testkit::Terminal;
 
 use super::*;
 
@@ -228,4 +229,28 @@ fn a_message_in_place_of_an_answer_pauses_the_route() {
     assert_eq!(route(&loom).state, RouteState::Paused);
     loom.ok(&["route", "resume"]);
     assert_eq!(at_rest(&loom).state, RouteState::Done);
+}
+
+#[test]
+fn resuming_releases_a_message_that_a_failed_step_held_up() {
+    let loom = with_crew(&["a"]);
+    start(&loom, &["executor:a", &format!("{UNTIL_GO}\nlimit 3600")]);
+    let queued = loom.detach(&["-a", "a", "say Use tabs."]);
+    loom.write("../go", "");
+    loom.wait_for(&queued, |body| matches!(body, Body::RequestHeld { .. }));
+
+    loom.ok(&["route", "resume", "--detach"]);
+
+    assert_eq!(loom.outcome(&queued), Outcome::Completed);
+}
+
+#[test]
+fn it_gives_way_to_an_agents_own_ui() {
+    let (loom, _) = under_way();
+
+    let terminal = Terminal::run(&loom, &["open", "claude"]);
+
+    wait_until("the route has paused", || route(&loom).state == RouteState::Paused);
+    assert_eq!(route(&loom).reason, "you opened an agent's own UI");
+    drop(terminal);
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use loompad_protocol::{
     AgentId, Body, Chat, ChatId, Code, Contender, Dispatch, Environment, EventId, NewComparison,
-    Problem, RequestId, Roots, TreeChange, TurnOptions, limits,
+    Problem, Remark, RequestId, Roots, TreeChange, TurnOptions, limits,
 };
 use loompad_store::{Durability, NewEvent};
 use loompad_workspace::Snapshots;
@@ -14,7 +14,7 @@ use crate::project::forks::Copier;
 use crate::project::packets::Prompt;
 use crate::project::snapshots::{folder_of, look_for_outside_changes, open_snapshots};
 use crate::project::worktrees::Plot;
-use crate::project::{Later, ProjectActor};
+use crate::project::{Later, ProjectActor, ProjectHandle};
 use crate::{Authority, Result, input, now, random_hex};
 
 /// A candidate that the log does not have yet.
@@ -26,18 +26,31 @@ struct Entrant {
     base: Option<String>,
 }
 
+impl ProjectHandle {
+    /// Returns the comparison's id.
+    pub async fn compare(
+        &self,
+        chat: ChatId,
+        new: NewComparison,
+        by: Authority,
+    ) -> Result<EventId> {
+        self.catch_up(chat).await?;
+        self.call_and_wait(move |actor| actor.compare(chat, new, by)).await
+    }
+}
+
 impl ProjectActor {
-    /// Answers with the comparison's id. A request that comes while the trees are being made waits,
-    /// since its snapshot is the same thread's next job.
-    pub fn compare(
+    /// A request that comes while the trees are being made waits, since its snapshot is the same
+    /// thread's next job.
+    fn compare(
         &mut self,
         chat: ChatId,
         new: NewComparison,
         by: Authority,
     ) -> Result<Later<EventId>> {
         let NewComparison { id, text, attachments, contenders, mode, budget } = new;
-        input::check_dispatch(&Dispatch { id: id.clone(), budget, ..Dispatch::default() })?;
-        let key = id.unwrap_or_else(|| random_hex::<6>().into());
+        input::check_dispatch(&Dispatch { budget, ..Dispatch::default() })?;
+        let key = key_from(id)?;
         if let Some(earlier) = self.comparison_by(&key)? {
             let (reply, answer) = oneshot::channel();
             _ = reply.send(Ok(earlier));
@@ -84,8 +97,12 @@ impl ProjectActor {
         )
     }
 
-    /// Says `text` in the comparison's chat, and queues it for each candidate that has a tree.
-    pub fn tell_candidates(&mut self, id: EventId, text: String, by: Authority) -> Result<()> {
+    /// Says it in the comparison's chat, and queues it for each candidate that has a tree.
+    pub fn tell_candidates(&mut self, id: EventId, remark: Remark, by: Authority) -> Result<()> {
+        let (key, text) = (key_from(remark.id)?, remark.text);
+        if self.comparison_by(&key)?.is_some() {
+            return Ok(());
+        }
         let contest = self.contest(id)?;
         let agents: Vec<_> = contest.standing().map(|sibling| sibling.agent.clone()).collect();
         let Some(first) = agents.first() else {
@@ -97,12 +114,12 @@ impl ProjectActor {
         let compared =
             NewEvent::in_chat(contest.origin.id, Body::Compared { comparison: id, agents });
         let mut events = vec![message.clone(), compared];
-        for sibling in contest.standing() {
+        for (place, sibling) in contest.standing().enumerate() {
             let (chat, options) = (sibling.worktree.chat, self.record(sibling)?.options);
             by.check(options.mode, self.config(&contest.origin.tree)?.agent(&sibling.agent)?.mode)?;
             let copy = EventId(self.journal.next_id()?.0 + events.len() as i64);
             let queued =
-                Body::RequestQueued { request: random_hex::<6>().into(), message: copy, options };
+                Body::RequestQueued { request: request_id(&key, place), message: copy, options };
             events.push(NewEvent { chat: Some(chat), ..message.clone() });
             events.push(NewEvent::in_chat(chat, queued).agent(&sibling.agent));
         }
@@ -129,7 +146,7 @@ impl ProjectActor {
         Ok(())
     }
 
-    /// The comparison that an earlier call with this id started.
+    /// The comparison that an earlier call with this id started, or spoke to.
     fn comparison_by(&self, key: &RequestId) -> Result<Option<EventId>> {
         let Some(first) = self.store().request(&request_id(key, 0))? else { return Ok(None) };
         Ok(self.store().comparison_in(&first.tree)?)
@@ -187,6 +204,12 @@ impl ProjectActor {
         self.queue_is_stale = true;
         Ok(id)
     }
+}
+
+/// What the ids of the candidates' requests begin with.
+fn key_from(id: Option<RequestId>) -> Result<RequestId> {
+    id.iter().try_for_each(|id| input::check_name("request id", id.as_str()))?;
+    Ok(id.unwrap_or_else(|| random_hex::<6>().into()))
 }
 
 fn request_id(key: &RequestId, place: usize) -> RequestId {

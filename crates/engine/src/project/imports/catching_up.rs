@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use loompad_protocol::{Body, Code, Environment, Problem, RunId, TreeId};
+use loompad_protocol::{Body, ChatId, Code, Environment, Problem, RunId, TreeId};
 use loompad_store::{Binding, Request};
 use loompad_transcripts::{Installation, records_of};
+use tokio::sync::oneshot;
 
 use super::sessions::Keeper;
 use crate::Result;
 use crate::config::AgentConfig;
 use crate::project::launching::Setup;
 use crate::project::process::Seat;
-use crate::project::{Input, ProjectActor, stopped};
+use crate::project::{Input, ProjectActor, ProjectHandle, stopped};
 
 /// Where a request stands with the reading that comes before its turn.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,6 +21,25 @@ pub(in crate::project) enum CatchUp {
     Done,
     /// Two writers would fork the session, so the request gets a new one.
     OpenElsewhere,
+}
+
+impl ProjectHandle {
+    /// For a chat that is about to be copied. A copy has no sessions, so it could never catch up.
+    pub(in crate::project) async fn catch_up(&self, chat: ChatId) -> Result<()> {
+        for seat in self.call(move |actor| actor.resting_shared_seats(chat)).await? {
+            self.call_and_wait(move |actor| {
+                let (reply, read) = oneshot::channel();
+                let env = actor.environment(&actor.chat(chat)?.tree);
+                actor.read_session(seat, None, &env, |_, _| {
+                    _ = reply.send(Ok(()));
+                    Ok(())
+                })?;
+                Ok(read)
+            })
+            .await?;
+        }
+        Ok(())
+    }
 }
 
 impl ProjectActor {
@@ -121,6 +141,20 @@ impl ProjectActor {
     ) -> Result<bool> {
         let Some(binding) = self.store().binding(*chat, agent)? else { return Ok(false) };
         Ok(self.store().mark(*chat, agent, &binding.session)?.is_some())
+    }
+
+    /// A session that has a request open is left to that, which reads it itself.
+    fn resting_shared_seats(&self, chat: ChatId) -> Result<Vec<Seat>> {
+        let (open, mut seats) = (self.store().open_requests()?, Vec::new());
+        // A fault in the config is for the next turn to report.
+        let Ok(config) = self.config(&self.chat(chat)?.tree) else { return Ok(seats) };
+        for agent in &config.agents {
+            let seat = Seat { chat, agent: agent.name.clone() };
+            if self.is_shared_with_user(&seat)? && open.iter().all(|it| Seat::of(it) != seat) {
+                seats.push(seat);
+            }
+        }
+        Ok(seats)
     }
 
     /// `None` if Loom cannot read the agent's sessions.
