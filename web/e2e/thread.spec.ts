@@ -97,3 +97,35 @@ test("a long chat draws few rows, pages both ways, and is searched from the pale
   await expect(thread(page).getByText("Mind the zebra.")).toBeInViewport();
   await scrollUntil(2_500, 1e6);
 });
+
+test("the thread stays at its end as the window changes, and lets go for the reader", async ({
+  loom,
+  page,
+  open,
+}) => {
+  const rows = Array.from({ length: 400 }, (_, n) => `| row ${n} | ${"cell ".repeat(n % 9)}|\n`);
+  const output = "line\n".repeat(200);
+  await importChat(loom, [
+    { type: "user", text: "Make a table." },
+    { type: "assistant", agent: "claude", text: `| Name | Cells |\n|---|---|\n${rows.join("")}` },
+    { type: "tool", agent: "claude", name: "shell", input: "make", output, exit_code: 0 },
+  ]);
+  await open();
+  const last = page.getByRole("cell", { name: "row 399" });
+  for (const width of [700, 1440, 500, 1440]) {
+    await page.setViewportSize({ width, height: width / 2 + 200 });
+    await expect(last).toBeInViewport();
+    await expect(button(page, "Latest")).toBeHidden();
+  }
+
+  const fold = thread(page).getByRole("button", { name: /^make/ });
+  await fold.click();
+  await expect(button(page, "Latest")).toBeVisible();
+  await expect(fold).toBeInViewport();
+  await fold.click();
+  await expect(button(page, "Latest")).toBeHidden();
+
+  await thread(page).press("PageUp");
+  await expect(last).not.toBeInViewport();
+  await expect(button(page, "Latest")).toBeVisible();
+});

@@ -26,7 +26,7 @@ interface Props {
 export function Timeline({ log, stretch, rows, at, toLatest }: Props): ReactNode {
   const returns = useStore(log.store, (state) => state.returns);
   const list = useRef<VirtualizerHandle>(null);
-  const { scroller, content, isStuck, stick, onScroll, onWheel } = useStickToEnd(
+  const { scroller, content, isStuck, stick, handlers } = useStickToEnd(
     at === undefined,
     !stretch.hasNewer,
   );
@@ -60,8 +60,7 @@ export function Timeline({ log, stretch, rows, at, toLatest }: Props): ReactNode
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it
         tabIndex={0}
         className={styles.scroller}
-        onScroll={onScroll}
-        onWheel={onWheel}
+        {...handlers}
       >
         <div ref={content} className={styles.column}>
           <Virtualizer
