@@ -1,7 +1,7 @@
 // Pictures of every view, for `cargo xtask screenshots`: in both themes, at two widths, and with the
 // diff dock shut and open.
 
-import { button, chooseAgent, dialog, editor, send, thread } from "./support/actions";
+import { button, chooseAgent, dialog, editor, importChat, send, thread } from "./support/actions";
 import { expect, test } from "./support/test";
 
 const BEFORE = `export function parseRow(line: string): Row {
@@ -19,6 +19,22 @@ export function toCents(price: string): number {
   return Number(whole + fraction.padEnd(2, "0"));
 }
 `;
+
+const ANSWER = `## Two stores
+
+| Store | Shared | Reads a second | Survives a restart |
+|---|---|--:|---|
+| Memory | No | 9,000,000 | No |
+| [Redis](https://redis.io) | Yes | 120,000 | If it is told to |
+
+> One server needs no more than a map.
+
+\`\`\`ts
+const prices = new Map<string, number>(); // by SKU
+\`\`\`
+
+- [x] Measure both
+- [ ] Choose one`;
 
 const TICKETS = [
   {
@@ -50,10 +66,11 @@ test("the tour", async ({ loom, page, open }) => {
       [1440, "dark"],
     ]) {
       await page.setViewportSize({ width, height: 900 });
-      await page.evaluate(
-        (theme) => document.documentElement.setAttribute("data-theme", theme),
-        theme,
-      );
+      // As another tab would change it, so that the terminal follows too.
+      await page.evaluate((theme) => {
+        localStorage.setItem("loom.theme", JSON.stringify({ state: { theme }, version: 0 }));
+        dispatchEvent(new StorageEvent("storage", { key: "loom.theme" }));
+      }, theme);
       await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
       await page.screenshot({ path: `test-results/tour/${name}-${theme}-${width}.png` });
     }
@@ -207,6 +224,46 @@ test("the tour", async ({ loom, page, open }) => {
   await button(page, "Compare").click();
   await expect(page.getByText("completed")).toHaveCount(2);
   await shootWithDock("compare");
+
+  await button(page, "New chat").click();
+  await expect(page.getByText("Start the conversation")).toBeVisible();
+  await loom.script(
+    { act: { shell: "ls src missing" }, text: ANSWER },
+    {
+      act: {
+        question: { text: "Which store should hold the cache?", options: ["Memory", "Redis"] },
+      },
+    },
+  );
+  await loom.run("handoff", "claude");
+  await expect(button(page, "Agent: claude")).toBeVisible();
+  await send(page, "Compare the stores.");
+  await thread(page)
+    .getByRole("button", { name: /ls src/ })
+    .click();
+  await expect(page.getByRole("form", { name: "Question" })).toBeVisible();
+  await shootWithDock("question");
+  await button(page, "Stop").click();
+
+  await loom.addScripted("spent", "--limited");
+  const rules = Array.from({ length: 150 }, (_, n) => [
+    { type: "user", text: `Column ${n} must always keep the name it has in the export.` },
+    { type: "assistant", agent: "claude", text: `Column ${n} keeps its name. `.repeat(12) },
+  ]);
+  await importChat(loom, rules.flat());
+  await open();
+  await chooseAgent(page, "spent");
+  await send(page, "Go on.");
+  await expect(button(page, "Continue with claude")).toBeVisible();
+  await chooseAgent(page, "codex");
+  await button(page, "Preview the next packet").click();
+  await page.getByRole("button", { name: /^Shortened or left out/ }).click();
+  await shoot("limit");
+  await loom.run("config", "set", "packet.ceiling", "1000");
+  await send(page, "Begin.");
+  await expect(page.getByRole("heading", { name: "Your message is held" })).toBeVisible();
+  await shoot("held");
+  await button(page, "Withdraw").first().click();
 
   await loom.script("Cache each price for a minute.", {
     text: "Adding the cache",

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { SquarePen, Users } from "lucide-react";
 import type { ReactNode } from "react";
 import { answer, api } from "../api/client";
+import { useLive } from "../api/live";
 import { liveKey, useAction } from "../api/queries";
 import type { Agent, Status } from "../api/schema";
 import { useTerminalGrant } from "../api/session";
@@ -46,11 +47,12 @@ export default function Roster(): ReactNode {
 }
 
 function stateOf(name: string, status?: Status): { tone: Tone; label: string; pulse?: boolean } {
-  const running = status?.running.find((run) => run.agent === name);
+  if (!status) return { tone: "neutral", label: "" };
+  const running = status.running.find((run) => run.agent === name);
   const problem = running
     ? running.stall
-    : status?.outages.find((it) => it.agent === name && !it.over)?.problem;
-  if (status?.waiting.some((event) => event.agent === name))
+    : status.outages.find((it) => it.agent === name && !it.over)?.problem;
+  if (status.waiting.some((event) => event.agent === name))
     return { tone: "warn", label: "needs you" };
   if (problem) return { tone: "err", label: outage(problem) };
   return running
@@ -62,7 +64,8 @@ function Member({ agent, status }: { agent: Agent; status?: Status }): ReactNode
   const workplace = useWorkplace();
   const { name, role } = agent;
   const choose = useAction(() => handOff(workplace, name));
-  const state = stateOf(name, status);
+  const isOffline = useLive((live) => live.connection === "offline");
+  const state = stateOf(name, isOffline ? undefined : status);
   return (
     <li className={styles.member} data-current={status?.next === name}>
       <button

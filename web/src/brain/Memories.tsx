@@ -65,18 +65,29 @@ export function Memories(): ReactNode {
           value={typed}
           onChange={(event) => setTyped(event.target.value)}
         />
-        <label className="row small muted">
-          <input type="checkbox" checked={all} onChange={(event) => setAll(event.target.checked)} />{" "}
-          Past ones too
-        </label>
-        {useTerminalGrant() && (
-          <Button size="md" icon={FileOutput} onClick={() => setOpen({ dialog: "sync" })}>
-            Sync
+        <div className="row wrap">
+          <label className="row small muted">
+            <input
+              type="checkbox"
+              checked={all}
+              onChange={(event) => setAll(event.target.checked)}
+            />{" "}
+            Past ones too
+          </label>
+          {useTerminalGrant() && (
+            <Button size="md" icon={FileOutput} onClick={() => setOpen({ dialog: "sync" })}>
+              Sync
+            </Button>
+          )}
+          <Button
+            size="md"
+            variant="primary"
+            icon={Plus}
+            onClick={() => setOpen({ dialog: "edit" })}
+          >
+            Remember
           </Button>
-        )}
-        <Button size="md" variant="primary" icon={Plus} onClick={() => setOpen({ dialog: "edit" })}>
-          Remember
-        </Button>
+        </div>
       </div>
       <Loaded query={memories}>{list}</Loaded>
       {open?.dialog === "edit" && <MemoryDialog memory={open.memory} onClose={close} />}

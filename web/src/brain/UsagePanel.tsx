@@ -30,18 +30,20 @@ export function UsagePanel(): ReactNode {
     <>
       <div className={`row wrap ${brain.column}`}>
         <p className={`small muted ${brain.search}`}>In this project, as the agents reported it.</p>
-        <Segmented
-          label="Unit"
-          options={{ tokens: "Tokens", cost: "Cost" }}
-          value={unit}
-          onChange={setUnit}
-        />
-        <Segmented
-          label="Period"
-          options={{ 7: "7 days", 30: "30 days", 90: "90 days" }}
-          value={days}
-          onChange={setDays}
-        />
+        <div className="row wrap">
+          <Segmented
+            label="Unit"
+            options={{ tokens: "Tokens", cost: "Cost" }}
+            value={unit}
+            onChange={setUnit}
+          />
+          <Segmented
+            label="Period"
+            options={{ 7: "7 days", 30: "30 days", 90: "90 days" }}
+            value={days}
+            onChange={setDays}
+          />
+        </div>
       </div>
       <Loaded query={usage}>
         {(rows) =>

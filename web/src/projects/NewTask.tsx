@@ -15,7 +15,7 @@ import { AgentMark } from "../ui/AgentMark";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { FormDialog } from "../ui/Dialog";
-import { Field, Input, Select, TextArea } from "../ui/Field";
+import { Field, FieldRow, Input, Select, TextArea } from "../ui/Field";
 import { Segmented } from "../ui/Segmented";
 import { FormError, ProblemText } from "../ui/States";
 import { openChat } from "./chats";
@@ -123,16 +123,17 @@ function TaskForm({
       {!choices.route && (
         <AgentChoice project={project} choices={choices} canRoute={!obstacle} onChange={change} />
       )}
-      {obstacle ? (
-        <p className="small muted">{obstacle}.</p>
-      ) : (
-        <RouteChoice
-          project={project}
-          route={choices.route}
-          onChange={(route) => change({ route })}
-        />
-      )}
-      <ModeChoice mode={mode} onChange={setMode} />
+      <FieldRow>
+        {!obstacle && (
+          <RouteChoice
+            project={project}
+            route={choices.route}
+            onChange={(route) => change({ route })}
+          />
+        )}
+        <ModeChoice mode={mode} onChange={setMode} />
+      </FieldRow>
+      {obstacle && <p className="small muted">{obstacle}.</p>}
       {crew.kind === "route" && (
         <Field
           label="Check"

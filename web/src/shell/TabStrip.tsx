@@ -32,7 +32,8 @@ export const TABS: Record<View, { name: string; icon: LucideIcon }> = {
 export function TabStrip(): ReactNode {
   const { project, chat } = useWorkplace();
   const current = useRoute((route) => route.view);
-  const { sides } = useArrangement();
+  const { sides, dock } = useArrangement();
+  const hasDock = useRoute((route) => route.dock !== undefined);
   const hasTerminal = useTerminalGrant();
   const isTerminalOpen = useLayout((layout) => layout.open.terminal);
   const isDark = useTheme(({ theme }) => theme === "dark");
@@ -44,27 +45,29 @@ export function TabStrip(): ReactNode {
         aria-pressed={sides.includes("sidebar")}
         onClick={() => toggleSide("sidebar")}
       />
-      <h1 className={`row ${styles.context}`}>
-        <span className={`muted ${styles.project}`}>{project.name}&nbsp;/</span>
-        <span className="truncate">{titleOf(chat)}</span>
-      </h1>
-      <nav aria-label="Views" className={styles.tabs}>
-        {VIEWS.map((view) => {
-          const { name, icon: Icon } = TABS[view];
-          return (
-            <Link
-              key={view}
-              to={{ view }}
-              className={styles.tab}
-              aria-current={view === current ? "page" : undefined}
-            >
-              <Icon />
-              {name}
-            </Link>
-          );
-        })}
-      </nav>
-      <div className={styles.end}>
+      <div className={styles.overView}>
+        <h1 className={`row ${styles.context}`}>
+          <span className={`muted ${styles.project}`}>{project.name}&nbsp;/</span>
+          <span className="truncate">{titleOf(chat)}</span>
+        </h1>
+        <nav aria-label="Views" className={styles.tabs}>
+          {VIEWS.map((view) => {
+            const { name, icon: Icon } = TABS[view];
+            return (
+              <Link
+                key={view}
+                to={{ view }}
+                className={styles.tab}
+                aria-current={view === current ? "page" : undefined}
+              >
+                <Icon />
+                {name}
+              </Link>
+            );
+          })}
+        </nav>
+      </div>
+      <div className={styles.end} style={{ flexBasis: hasDock ? dock - 6 : undefined }}>
         {hasTerminal && (
           <IconButton
             icon={SquareTerminal}

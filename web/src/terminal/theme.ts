@@ -11,6 +11,7 @@ export function terminalTheme(): ITheme {
     cursor: foreground,
     cursorAccent: background,
     selectionBackground: token("ring"),
+    scrollbarSliderBackground: token("secondary"),
     black: "#262626",
     white: "#d4d4d4",
     brightBlack: token("muted-foreground"),

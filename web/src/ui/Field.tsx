@@ -22,6 +22,11 @@ export function Field({ label, hint, children }: FieldProps): ReactNode {
   );
 }
 
+/** Fields side by side, where there is room. */
+export function FieldRow({ children }: { children: ReactNode }): ReactNode {
+  return <div className={styles.row}>{children}</div>;
+}
+
 export function Input({ className, ...props }: ComponentProps<"input">): ReactNode {
   return <input autoComplete="off" className={classes(styles.control, className)} {...props} />;
 }
