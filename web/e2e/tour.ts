@@ -242,6 +242,7 @@ test("the tour", async ({ loom, page, open }) => {
     .getByRole("button", { name: /ls src/ })
     .click();
   await expect(page.getByRole("form", { name: "Question" })).toBeVisible();
+  await button(page, "Latest").click();
   await shootWithDock("question");
   await button(page, "Stop").click();
 
@@ -254,7 +255,7 @@ test("the tour", async ({ loom, page, open }) => {
   await open();
   await chooseAgent(page, "spent");
   await send(page, "Go on.");
-  await expect(button(page, "Continue with claude")).toBeVisible();
+  await expect(button(page, "Continue with codex")).toBeVisible();
   await chooseAgent(page, "codex");
   await button(page, "Preview the next packet").click();
   await page.getByRole("button", { name: /^Shortened or left out/ }).click();

@@ -5,8 +5,8 @@ import { answer, api } from "../api/client";
 import { liveKey } from "../api/queries";
 import type { Candidate, Progress } from "../api/schema";
 import { ChangedFiles } from "../diff/ChangedFiles";
-import { Markdown } from "../markdown/Markdown";
-import { sections } from "../markdown/sections";
+import { LongMarkdown } from "../markdown/LongMarkdown";
+
 import { Link } from "../navigation/Link";
 import { useWorkplace } from "../shell/workplace";
 import { usage } from "../thread/wording";
@@ -66,7 +66,7 @@ export function ComparisonCard({ id }: { id: number }): ReactNode {
 
 function Proposal({ path, candidate }: { path: ComparisonPath; candidate: Candidate }): ReactNode {
   const { chat, agent, model, state, problem, picked, stale } = candidate;
-  const [opening = "", ...rest] = sections(candidate.answer);
+
   return (
     <article aria-label={agent} className={`card ${styles.proposal}`}>
       <h3 className="row">
@@ -76,7 +76,7 @@ function Proposal({ path, candidate }: { path: ComparisonPath; candidate: Candid
         {picked ? <Badge tone="shuttle">picked</Badge> : <Badge tone={TONES[state]}>{state}</Badge>}
       </h3>
       <div className="stack grow">
-        <Markdown text={rest.length > 0 ? `${opening}\n\n…` : opening} />
+        <LongMarkdown text={candidate.answer} most={2} />
         {problem && (
           <p className="small toned" data-tone="err">
             <ProblemText problem={problem} />

@@ -18,6 +18,12 @@ const COMPONENTS: Components = {
   a: ({ href, children }) => <Reference href={href}>{children}</Reference>,
   img: ({ src, alt }) => <Reference href={src}>Image: {alt || src}</Reference>,
   pre: ({ node }) => <CodeBlock code={node?.children[0] as Element} />,
+  table: ({ children }) => (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it
+    <div className={styles.table} tabIndex={0}>
+      <table>{children}</table>
+    </div>
+  ),
   input: ({ checked }) => <input type="checkbox" aria-label="Done" checked={checked} disabled />,
 };
 

@@ -19,7 +19,7 @@ import type { ReactNode } from "react";
 import type { ToolKind, ToolResult } from "../api/schema";
 import { Hunks } from "../diff/Hunks";
 import { revealed, titled } from "../lib/text";
-import { Markdown } from "../markdown/Markdown";
+import { LongMarkdown } from "../markdown/LongMarkdown";
 import { Badge } from "../ui/Badge";
 import { Weave } from "../ui/States";
 import { Verbatim } from "../ui/Verbatim";
@@ -94,7 +94,7 @@ export function ReasoningRow({ row: { key, text } }: { row: RowOf<"reasoning"> }
       summary={<span className="truncate">{text.slice(0, LINE).replaceAll("**", "")}</span>}
     >
       <div className="muted">
-        <Markdown text={text} />
+        <LongMarkdown text={text} />
       </div>
     </Fold>
   );

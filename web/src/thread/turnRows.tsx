@@ -58,7 +58,10 @@ export function EndRow({ row: { event, started } }: { row: RowOf<"end"> }): Reac
     <div className={`stack tight small ${styles.end}`}>
       {event.error && (
         <p className="toned verbatim" data-tone="err">
-          <ProblemText problem={event.error} />
+          {/* The hint at a limit names commands, and here the tray has buttons for them. */}
+          <ProblemText
+            problem={event.error.code === "limited" ? { ...event.error, hint: null } : event.error}
+          />
         </p>
       )}
       <p className="row muted">
