@@ -74,6 +74,7 @@ pub fn usage(usage: &Usage) -> Vec<String> {
 }
 
 pub fn receipt(receipt: &Receipt) -> String {
+    let left_out = receipt.left_out.iter().chain(&receipt.words_left_out);
     let parts = [
         (receipt.exact.len(), "exact"),
         (receipt.shortened.len(), "shortened"),
@@ -85,7 +86,7 @@ pub fn receipt(receipt: &Receipt) -> String {
         (receipt.memories.len(), "from memory"),
         (receipt.withdrawn.len(), "withdrawn"),
         (receipt.summaries.len(), "from the helper's summaries"),
-        (receipt.left_out.map_or(0, |left_out| left_out.count as usize), "left out"),
+        (left_out.map(|gap| gap.count as usize).sum(), "left out"),
     ];
     let size = format!("~{} tokens", tokens(receipt.estimated_tokens.into()));
     let parts = parts.iter().filter(|(number, _)| *number > 0);
