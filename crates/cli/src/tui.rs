@@ -23,7 +23,10 @@ fn parting_words(farewell: &Farewell) -> Vec<String> {
         chats(farewell.working)
             .map(|chats| format!("Work goes on in {chats}. `loom down` stops it all.")),
         chats(farewell.needs_you).map(|chats| format!("You are needed in {chats}.")),
-        farewell.has_draft.then(|| "Your draft is kept.".to_owned()),
+        farewell.draft.as_ref().map(|draft| match &farewell.trouble {
+            None => "Your draft is kept.".to_owned(),
+            Some(problem) => format!("Loom {}. Here it is:\n\n{draft}\n", problem.message),
+        }),
         farewell.chat.map(way_back),
     ];
     words.into_iter().flatten().collect()

@@ -13,7 +13,7 @@ pub fn memory(memory: &Memory) -> [Line; 4] {
     let remarks = [
         (memory.state == MemoryState::Forgotten).then(|| "forgotten".to_owned()),
         memory.superseded_by.map(|new| format!("superseded by {new}")),
-        memory.contradicts.map(|old| format!("contradicts {old}: `loom memory keep` one of them")),
+        memory.contradicts.map(|old| format!("contradicts {old}: keep one of them")),
         (note.confidence < CONFIDENCE_FLOOR).then(|| "unsure, so not sent".to_owned()),
         (!stale.is_empty()).then(|| format!("stale: {}", stale.join(", "))),
         (note.scope == Scope::Chat)

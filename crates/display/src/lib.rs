@@ -15,6 +15,7 @@ mod narrator;
 mod phrasebook;
 pub mod routes;
 pub mod style;
+mod syntax;
 pub mod table;
 pub mod text;
 pub mod words;

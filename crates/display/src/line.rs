@@ -95,6 +95,18 @@ impl Line {
         })
     }
 
+    /// Wraps a line of code, whose later rows are indented beyond its first.
+    pub fn wrap_indented(&self, width: usize) -> Vec<Self> {
+        if self.is_surely_within(width) || self.width() <= width {
+            return vec![self.clone()];
+        }
+        let glyphs: Vec<_> = self.glyphs().collect();
+        let indent = glyphs.iter().take_while(|glyph| glyph.is_space()).count().min(width / 3);
+        let rows = Self::from_glyphs(&glyphs[indent..]).wrap(width.saturating_sub(indent + 2));
+        let indents = [indent].into_iter().chain(std::iter::repeat(indent + 2));
+        indents.zip(&rows).map(|(indent, row)| Self::spaces(indent).then(row)).collect()
+    }
+
     /// Breaks at the last column, and keeps every space.
     pub fn fold(&self, width: usize) -> Vec<Self> {
         self.split(width, |rest, fit| rest.split_at(fit))
@@ -236,6 +248,12 @@ mod tests {
         文章です。
         続き
         ");
+    }
+
+    #[test]
+    fn a_line_of_code_goes_on_below_its_own_start() {
+        let rows = Line::plain("  let sum = one + two;").wrap_indented(16);
+        assert_eq!(plain(&rows), "  let sum =\n    one + two;\n");
     }
 
     #[test]

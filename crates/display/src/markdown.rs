@@ -9,26 +9,17 @@ use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, T
 
 use super::line::Line;
 use super::style::{BOLD, CODE, DIM, GOOD, PLAIN, Style};
+use super::syntax::highlight;
 use super::table::Table;
 
 /// Deep nesting on a narrow screen overflows, rather than leave less than this for the text.
 const NARROWEST: usize = 12;
 
-/// Gives the lines of a block of code, from its language and its text.
-pub type Highlighter<'a> = &'a mut dyn FnMut(&str, &str) -> Vec<Line>;
-
 pub fn render(source: &str, width: usize) -> Vec<Line> {
-    render_with(source, width, &mut |_, code| {
-        code.lines().map(|row| Line::new(CODE, row)).collect()
-    })
-}
-
-pub fn render_with(source: &str, width: usize, highlight: Highlighter) -> Vec<Line> {
     let mut bounds = later_block_starts(source);
     bounds.insert(0, 0);
     bounds.push(source.len());
-    let blocks =
-        bounds.windows(2).map(|ends| render_block(&source[ends[0]..ends[1]], width, highlight));
+    let blocks = bounds.windows(2).map(|ends| render_block(&source[ends[0]..ends[1]], width));
     blocks.filter(|lines| !lines.is_empty()).collect::<Vec<_>>().join(&Line::default())
 }
 
@@ -64,10 +55,10 @@ fn line_start(source: &str, offset: usize) -> usize {
     source[..offset].rfind('\n').map_or(0, |newline| newline + 1)
 }
 
-fn render_block(source: &str, width: usize, highlight: Highlighter) -> Vec<Line> {
+fn render_block(source: &str, width: usize) -> Vec<Line> {
     let mut page = Page { width, ..Page::default() };
     let mut events = parser(source);
-    events.by_ref().for_each(|event| page.take(event, highlight));
+    events.by_ref().for_each(|event| page.take(event));
 
     // A link in another block cannot find these definitions, so they are shown.
     let mut definitions: Vec<_> = events.reference_definitions().iter().collect();
@@ -106,7 +97,7 @@ struct Margin {
 }
 
 impl Page {
-    fn take(&mut self, event: Event, highlight: Highlighter) {
+    fn take(&mut self, event: Event) {
         match event {
             Event::Start(tag) => self.open(tag),
             // Left for the terminal to wrap, so that code can be copied as it was written.

@@ -19,9 +19,15 @@ pub struct Narrator {
     automatic: HashMap<EventId, String>,
     /// Who takes over from the run that is about to end.
     successor: Option<String>,
+    reword: Option<fn(&str) -> String>,
 }
 
 impl Narrator {
+    /// For a surface that has its own names for the commands in Loom's advice.
+    pub fn rewording(reword: fn(&str) -> String) -> Self {
+        Self { reword: Some(reword), ..Self::default() }
+    }
+
     /// For a run whose `run_started` will not be told.
     pub fn join(&mut self, run: RunId, started: Millis) {
         self.starts.insert(run, started);
@@ -35,6 +41,7 @@ impl Narrator {
         };
         let note = |text: &str| note(text, width);
         let warning = |text: &str| marked(WARN, "! ", text);
+        let reword = self.reword.unwrap_or(str::to_owned);
         match &event.body {
             Body::ChatCreated { title: None, .. } => note("chat started"),
             Body::ChatCreated { title: Some(title), .. } => note(&format!("chat started: {title}")),
@@ -78,8 +85,10 @@ impl Narrator {
             Body::Unpinned { pin } => note(&format!("pin {pin} removed")),
             Body::LedgerEdited(edit) => note(&words::ledger_edit(edit)),
             Body::MemoryAdded { note: added, contradicts: Some(old), .. } => warning(&format!(
-                "memory {} contradicts memory {old}: {} Choose with `loom memory keep ID`.",
-                event.id, added.text
+                "memory {} contradicts memory {old}: {} {}",
+                event.id,
+                added.text,
+                reword("Choose with `loom memory keep ID`.")
             )),
             Body::MemoryAdded { note: added, .. } => {
                 note(&format!("memory {} added: {}", event.id, added.text))
@@ -111,9 +120,9 @@ impl Narrator {
             }
             Body::SnapshotFailed { problem: Problem { message, hint, .. } } => warning(&format!(
                 "This run has no diff or undo: {message}. {}",
-                hint.as_deref().unwrap_or_default()
+                reword(hint.as_deref().unwrap_or_default())
             )),
-            Body::LimitReset => marked(GOOD, "→ ", &words::limit_reset(agent)),
+            Body::LimitReset => marked(GOOD, "→ ", &reword(&words::limit_reset(agent))),
             Body::TreeChanged(change) => changes::summary(change, event.id, width),
             Body::Message { role: Role::Assistant, text, .. } => markdown::render(text, width),
             Body::RequestCancelled { request } => note(&format!("request {request} cancelled")),
@@ -156,7 +165,7 @@ impl Narrator {
             | Body::RouteStepEnded { .. }
             | Body::RouteChanged { .. } => routes::tell(event, width),
             Body::Compacted => note(&format!("{agent} compacted its history")),
-            Body::Notice { text } => warning(text),
+            Body::Notice { text } => warning(&reword(text)),
             // Its verdict has just been told.
             Body::RunEnded { outcome: Outcome::Completed, .. } if agent == CHECKER => Vec::new(),
             Body::RunEnded { outcome, usage, error, .. } => {

@@ -14,6 +14,7 @@ pub enum Action {
     Interrupt,
     Editor,
     Attach,
+    PasteImage,
     NextAgent,
     NextMode,
     PickAgent,
@@ -50,6 +51,7 @@ pub enum Action {
     Palette,
     Help,
     Mouse,
+    Redraw,
     Suspend,
     Cancel,
     Quit,
@@ -133,7 +135,7 @@ pub struct Entry {
     pub action: Action,
     /// Separated by spaces, as [`key_name`] spells them. The first is the one to show.
     keys: &'static str,
-    /// What follows the slash: a name, and perhaps the name of an argument.
+    /// What follows the slash: a name, and perhaps an argument's, in brackets if it is optional.
     pub command: &'static str,
     /// A word for the footer, if it belongs there.
     pub hint: &'static str,
@@ -154,27 +156,28 @@ pub const TABLE: &[Entry] = &[
     row(In::Thread, Newline,               ["ctrl+j shift+enter alt+enter", "", "", "Start a new line"]),
     row(In::Thread, Interrupt,             ["esc", "interrupt", "", "Interrupt the run"]),
     row(In::Thread, NextAgent,             ["tab", "", "agent", "Switch to the next agent"]),
-    row(In::Thread, PickAgent,             ["", "agent", "", "Choose the agent"]),
-    row(In::Thread, PickModel,             ["alt+m", "model", "", "Choose the model and its effort"]),
+    row(In::Thread, PickAgent,             ["", "agent [NAME]", "", "Choose the agent"]),
+    row(In::Thread, PickModel,             ["alt+m", "model [NAME]", "", "Choose the model and its effort"]),
     row(In::Thread, NextMode,              ["shift+tab", "", "", "Switch to the next mode"]),
-    row(In::Thread, PickMode,              ["", "mode", "", "Choose what the agent may do"]),
+    row(In::Thread, PickMode,              ["", "mode [NAME]", "", "Choose what the agent may do"]),
     row(In::Thread, TakeOffer,             ["ctrl+n", "continue", "", "Continue with the agent on offer"]),
     row(In::Thread, Route,                 ["", "route TASK", "", "Take a task through several agents in turn"]),
     row(In::Thread, Compare,               ["", "compare TEXT", "", "Have several agents try, side by side"]),
     row(In::Thread, NativeUi,              ["", "open", "", "Open the agent's own terminal UI"]),
-    row(In::Thread, Retry,                 ["", "retry", "", "Try the last request again"]),
+    row(In::Thread, Retry,                 ["", "retry [AGENT]", "", "Try the last request again"]),
     row(In::Thread, Editor,                ["ctrl+g", "editor", "", "Write the message in $EDITOR"]),
     row(In::Thread, Attach,                ["", "attach PATH", "", "Attach an image or a file"]),
+    row(In::Thread, PasteImage,            ["ctrl+v alt+v", "paste", "", "Attach the image on the clipboard"]),
     row(In::Thread, EditQueued,            ["alt+up", "revise", "", "Edit a queued message"]),
     row(In::Thread, Withdraw,              ["", "withdraw", "", "Withdraw a queued message"]),
-    row(In::Thread, Undo,                  ["", "undo", "", "Undo the last run's changes"]),
+    row(In::Thread, Undo,                  ["", "undo [RUN]", "", "Undo the last run's changes"]),
     row(In::Thread, Pin,                   ["", "pin TEXT", "", "Pin text for every packet"]),
     row(In::Thread, Remember,              ["", "remember TEXT", "", "Add to the project's memory"]),
     row(In::Thread, NewChat,               ["", "new", "", "Start a new chat"]),
     row(In::Thread, NewWorktree,           ["", "worktree TITLE", "", "Start a chat in a worktree of its own"]),
     row(In::Thread, RenameChat,            ["", "rename TITLE", "", "Rename this chat"]),
-    row(In::Thread, Search,                ["ctrl+r", "search", "", "Search this chat"]),
-    row(In::Thread, SearchAll,             ["", "search-all", "", "Search all the project's chats"]),
+    row(In::Thread, Search,                ["ctrl+r", "search [TEXT]", "", "Search this chat"]),
+    row(In::Thread, SearchAll,             ["", "search-all [TEXT]", "", "Search all the project's chats"]),
     row(In::Thread, Browse,                ["ctrl+t shift+up", "select", "", "Select a message"]),
     row(In::Thread, UnfoldAll,             ["ctrl+o", "unfold", "", "Unfold or fold all tool calls"]),
     row(In::Thread, CopyReply,             ["", "copy", "", "Copy the last reply"]),
@@ -186,7 +189,7 @@ pub const TABLE: &[Entry] = &[
     row(In::Anywhere, ShowChats,           ["f2 alt+2", "chats", "", "Show projects and chats"]),
     row(In::Anywhere, ShowBoard,           ["f3 alt+3", "board", "", "Show the board"]),
     row(In::Anywhere, ShowBrain,           ["f4 alt+4", "brain", "", "Show memories, pins and the ledger"]),
-    row(In::Anywhere, ShowChanges,         ["f5 alt+5", "diff", "", "Show what the last run changed"]),
+    row(In::Anywhere, ShowChanges,         ["f5 alt+5", "diff [RUN]", "", "Show what the last run changed"]),
     row(In::Anywhere, ShowPacket,          ["f6 alt+6", "packet", "", "Show the next packet"]),
     row(In::Anywhere, ShowRoute,           ["f7 alt+7", "progress", "", "Show the route's progress"]),
     row(In::Anywhere, ShowComparison,      ["f8 alt+8", "candidates", "", "Show the last comparison"]),
@@ -195,6 +198,7 @@ pub const TABLE: &[Entry] = &[
     row(In::Anywhere, Move(Motion::PageUp),   ["pgup", "", "", "Go up a page"]),
     row(In::Anywhere, Move(Motion::PageDown), ["pgdn", "", "", "Go down a page"]),
     row(In::Anywhere, Mouse,               ["", "mouse", "", "Give the mouse to the terminal, or take it"]),
+    row(In::Anywhere, Redraw,              ["ctrl+l", "", "", "Draw the screen afresh"]),
     row(In::Anywhere, Suspend,             ["ctrl+z", "", "", "Suspend, until `fg`"]),
     row(In::Anywhere, Cancel,              ["ctrl+c", "", "", "Clear the draft, or quit if pressed twice"]),
     row(In::Anywhere, Quit,                ["", "exit", "", "Exit, as /quit does"]),
@@ -267,6 +271,10 @@ impl Entry {
 
     pub fn takes_argument(&self) -> bool {
         self.command.contains(' ')
+    }
+
+    pub fn needs_argument(&self) -> bool {
+        self.takes_argument() && !self.command.ends_with(']')
     }
 }
 

@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 
 use loompad_protocol::{
-    AgentId, ChatId, Dispatch, EventId, LedgerEdit, MemoryId, Pick, ProjectId, Reply, RequestId,
-    RunId, Timing, Undo,
+    AgentId, ChatId, Dispatch, EventId, LedgerAction, LedgerEdit, MemoryId, Pick, ProjectId, Reply,
+    RequestId, RunId, Timing, Undo,
 };
 
 use crate::composer::Draft;
 use crate::scene::Site;
-use crate::thread::Code;
 
 #[derive(Debug)]
 pub enum Effect {
@@ -18,11 +17,19 @@ pub enum Effect {
     Query(Query),
     Order(Order),
     SaveDraft(Draft),
+    /// Check that these can be attached. If not, `pasted` goes into the composer as text.
+    Attach {
+        paths: Vec<PathBuf>,
+        pasted: Option<String>,
+    },
+    /// Attach the clipboard's image.
+    PasteImage,
     Copy(String),
     Edit(String),
     /// Give the terminal to `loom` with these arguments.
     Run(Vec<String>),
     CaptureMouse(bool),
+    Redraw,
     Suspend,
     Quit,
 }
@@ -36,11 +43,6 @@ pub enum Query {
     Models(AgentId),
     Commands(AgentId),
     Files(String),
-    /// Whether the file can be attached. If not, `pasted` goes into the composer as text.
-    Attachable {
-        path: PathBuf,
-        pasted: Option<String>,
-    },
     /// What the user sent before this event.
     History(EventId),
     QueuedText(RequestId, EventId),
@@ -65,7 +67,6 @@ pub enum Query {
     Route,
     /// By default, the chat's last.
     Comparison(Option<EventId>),
-    Colour(Code),
 }
 
 /// A part of the chat's log.
@@ -104,6 +105,23 @@ pub enum Order {
     Rename(Site, String),
     Fork(Site, Option<EventId>),
     Delete(Site),
+}
+
+impl Order {
+    /// What the user wrote for it at a prompt, which would be lost if it failed.
+    pub fn writing(&self) -> Option<String> {
+        match self {
+            Self::Revise(_, text)
+            | Self::Pin(text)
+            | Self::Repin(_, text)
+            | Self::Remember(text)
+            | Self::EditMemory(_, Some(text))
+            | Self::EditLedger(LedgerEdit { action: LedgerAction::Correct { text }, .. })
+            | Self::Reply(_, Reply::Deny { reason: Some(text) })
+            | Self::TellCandidates(_, text) => Some(text.clone()),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

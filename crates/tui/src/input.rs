@@ -11,7 +11,6 @@ use loompad_protocol::{
 
 use crate::effect::{Page, Query};
 use crate::scene::Site;
-use crate::thread::Coloured;
 
 #[derive(Debug)]
 pub enum Input {
@@ -21,6 +20,9 @@ pub enum Input {
     Wheel(isize),
     /// `$EDITOR` has left this text.
     Edited(String),
+    Attachable(Vec<PathBuf>),
+    /// A paste that looked like the paths of images is only text.
+    Unattachable(String),
     Frame(Frame),
     Overview(Overview),
     Disconnected,
@@ -40,7 +42,6 @@ pub enum Answer {
     Models(AgentId, Vec<Model>),
     Commands(AgentId, Vec<AgentCommand>),
     Files(Vec<String>),
-    Attachable(PathBuf),
     /// What the user had sent, oldest first, and the event before which there may be more.
     History(Vec<String>, Option<EventId>),
     QueuedText(RequestId, String),
@@ -55,7 +56,6 @@ pub enum Answer {
     RouteOffers(Vec<RouteOffer>),
     Route(Option<Route>),
     Comparison(Option<Comparison>),
-    Coloured(Coloured),
 }
 
 /// What came of an [`Order`](crate::effect::Order).
@@ -64,6 +64,8 @@ pub enum Outcome {
     /// With words for the user, unless the thread tells of it.
     Done(Option<String>),
     Failed(Problem),
+    /// It failed, and this is what the user had written for it.
+    Refused(Problem, String),
     /// There is a new chat where there was none.
     Began(Site),
     /// The order made this chat, for the user to go to.

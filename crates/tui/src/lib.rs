@@ -5,6 +5,7 @@
 //! the slash commands, the palette and the help.
 
 mod actions;
+mod advice;
 mod app;
 mod composer;
 mod effect;

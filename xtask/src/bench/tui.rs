@@ -13,7 +13,6 @@ const EVENTS: usize = 100_000;
 const SIZE: (u16, u16) = (120, 40);
 const IDLE: Duration = Duration::from_secs(5);
 
-/// Each language has a grammar to load.
 const CODE: [(&str, &str); 3] = [
     (
         "rust",
@@ -103,8 +102,8 @@ fn idle(pid: u32) -> Result<Figure> {
         }
         Ok(total)
     };
-    // The thread that colours code lingers for ten seconds.
-    sleep(Duration::from_secs(12));
+    // The end of the reply is still being drawn.
+    sleep(Duration::from_secs(1));
     let before = spent()?;
     sleep(IDLE);
     Ok(Figure::time("Terminal UI: CPU time in 5 idle seconds", spent()? - before, 0))

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use loompad_protocol::{Body, RunId, Timing, Undo};
+use loompad_protocol::{Body, EventId, RunId, Timing, Undo};
 
-use super::{App, Overlay, menus};
+use super::{App, menus};
 use crate::actions::{self, Action, Motion, Scope};
 use crate::effect::{Effect, Order, Query, Way};
 use crate::intent::Intent;
@@ -35,22 +35,38 @@ impl App {
 
     /// `argument` follows a slash command, or was typed at the action's prompt.
     pub(super) fn act_on(&mut self, action: Action, argument: String) {
+        let scene = &self.scene;
+        let agent = scene.installed().map(|it| &it.name).find(|name| name.as_str() == argument);
+        let mode = menus::MODES.iter().map(|(mode, _)| *mode).find(|it| it.as_str() == argument);
+        let run = argument.trim_start_matches('#').parse().ok().map(EventId);
         let intent = match action {
+            Action::PickAgent if let Some(agent) = agent => Intent::UseAgent(agent.clone()),
+            Action::PickMode if let Some(mode) = mode => Intent::UseMode(mode),
+            Action::Retry => Order::Retry(scene.redispatch(Some(&argument.as_str().into()))).into(),
+            Action::Undo | Action::ShowChanges if run.is_none() => {
+                Intent::Say(format!("“{argument}” is not the number of a run."))
+            }
+            Action::Undo => Order::Undo(Undo { of: run, unexplained: None }).into(),
+            Action::ShowChanges => Intent::show(Changes::new(run, self.thread.changes())),
             Action::Pin => Order::Pin(argument).into(),
             Action::Remember => Order::Remember(argument).into(),
             Action::RenameChat => Order::Rename(self.scene.site.clone(), argument).into(),
             Action::NewWorktree => Order::NewWorktree(argument).into(),
             Action::Attach => {
                 let path = PathBuf::from(argument.trim_start_matches('@').trim_matches('"'));
-                Intent::Query(Query::Attachable { path, pasted: None })
+                return self.effects.push(Effect::Attach { paths: vec![path], pasted: None });
             }
             Action::Steer | Action::CutIn | Action::Route | Action::Compare => {
                 self.put_in_draft(argument);
                 Intent::Act(action)
             }
+            // The others open a menu, which it narrows down.
             _ => {
                 self.act(action);
-                return self.paste_into_menu(&argument);
+                if self.overlay.is_some() {
+                    self.paste(argument);
+                }
+                return;
             }
         };
         self.obey(intent);
@@ -70,14 +86,20 @@ impl App {
             }
             Action::CutIn => Intent::Send(Way::Message(Timing::Interrupt)),
             Action::Steer => Intent::Send(Way::Message(Timing::Steer)),
-            Action::Compare => menus::contenders(scene).into(),
+            Action::Compare => {
+                self.ask(Query::Agents);
+                menus::awaiting("Who is to try?", Source::Contenders, "…").into()
+            }
             Action::Route => {
                 self.ask(Query::RouteOffers);
                 menus::awaiting("Route", Source::Routes, "…").into()
             }
 
             Action::NextAgent => Intent::UseAgent(scene.agent_after(scene.agent())?.clone()),
-            Action::PickAgent => menus::agents(scene).into(),
+            Action::PickAgent => {
+                self.ask(Query::Agents);
+                menus::awaiting("Agent", Source::Agents, "…").into()
+            }
             Action::PickMode => menus::modes(scene).into(),
             Action::NextMode => {
                 let present = menus::MODES.iter().position(|(mode, _)| *mode == scene.mode())?;
@@ -152,6 +174,11 @@ impl App {
                 self.return_to_composer();
                 self.effects.push(Effect::Edit(self.composer.draft().whole()));
             }
+            Action::PasteImage => {
+                self.return_to_composer();
+                self.effects.push(Effect::PasteImage);
+            }
+            Action::Redraw => self.effects.push(Effect::Redraw),
             Action::Mouse => {
                 self.has_mouse = !self.has_mouse;
                 self.effects.push(Effect::CaptureMouse(self.has_mouse));
@@ -210,13 +237,6 @@ impl App {
                 return None;
             }
         })
-    }
-
-    /// So `/model opus` opens the picker on what matches.
-    fn paste_into_menu(&mut self, text: &str) {
-        if let Some(Overlay::Menu(menu)) = &mut self.overlay {
-            self.effects.extend(menu.paste(text).map(Effect::Query));
-        }
     }
 }
 

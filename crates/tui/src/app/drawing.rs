@@ -8,7 +8,7 @@ use ratatui::layout::{Margin, Rect};
 use super::{App, Notice, Overlay};
 use crate::actions::{self, Action, Motion, Scope};
 use crate::views::{chrome, welcome};
-use crate::widgets::{Canvas, cut_bottom, cut_top, spread};
+use crate::widgets::{Canvas, Source, cut_bottom, cut_top, spread};
 
 const DISCONNECTED: &str =
     "The daemon is not running. Loom reconnects by itself, and sending a message starts it.";
@@ -120,11 +120,14 @@ impl App {
             (Some(Notice::Quitting(_)), ..) => {
                 return Line::plain("Press ctrl+c again to quit. The agents keep working.");
             }
+            (_, Some(Overlay::Menu(menu)), _) if menu.source == Source::YesOrNo => {
+                chrome::hints([("y", "yes"), ("n", "no"), ("enter", "choose")], room)
+            }
             (_, Some(Overlay::Menu(_)), _) => {
                 chrome::hints([("enter", "choose"), ("esc", "close")], room)
             }
             (_, Some(Overlay::Prompt(_)), _) => {
-                chrome::hints([("enter", "save"), ("esc", "cancel")], room)
+                chrome::hints([("enter", "done"), ("esc", "cancel")], room)
             }
             (_, _, Some(decision)) if scope == Scope::Thread => match decision.has_keyboard {
                 true => chrome::hints(

@@ -5,7 +5,7 @@ use crossterm::event::{KeyCode, KeyEvent};
 use super::decision::Pressed;
 use super::{App, Notice, Overlay, REMARK_TIME};
 use crate::actions::{self, Action, Motion, Scope, key_name};
-use crate::composer::Completed;
+use crate::composer::{Completed, dropped_images};
 use crate::effect::Effect;
 
 /// While there is text, these keys edit it.
@@ -40,15 +40,19 @@ impl App {
     }
 
     pub(super) fn paste(&mut self, text: String) {
-        let query = match &mut self.overlay {
-            Some(Overlay::Menu(menu)) => menu.paste(&text),
-            Some(Overlay::Prompt(prompt)) => return prompt.field.insert(&text),
+        match &mut self.overlay {
+            Some(Overlay::Menu(menu)) => self.effects.extend(menu.paste(&text).map(Effect::Query)),
+            Some(Overlay::Prompt(prompt)) => prompt.paste(&text),
+            // Some terminals paste nothing where the clipboard holds an image.
+            None if text.is_empty() => self.act(Action::PasteImage),
             None => {
                 self.return_to_composer();
-                self.composer.paste(text)
+                match dropped_images(&text) {
+                    paths if paths.is_empty() => self.composer.insert(&text),
+                    paths => self.effects.push(Effect::Attach { paths, pasted: Some(text) }),
+                }
             }
-        };
-        self.effects.extend(query.map(Effect::Query));
+        }
     }
 
     pub(super) fn turn_wheel(&mut self, rows: isize) {
@@ -79,9 +83,11 @@ impl App {
     fn press_on_overlay(&mut self, overlay: Overlay, key: KeyEvent, name: &str) {
         match (overlay, name) {
             (_, "esc" | "ctrl+c") => {}
-            (Overlay::Menu(menu), "enter") => self.obey(menu.choose()),
             (Overlay::Prompt(prompt), "enter") => self.obey(prompt.submit()),
             (Overlay::Menu(mut menu), _) => {
+                if let Some(intent) = menu.choose(name) {
+                    return self.obey(intent);
+                }
                 self.effects.extend(menu.press(key).map(Effect::Query));
                 self.overlay = Some(Overlay::Menu(menu));
             }

@@ -31,7 +31,8 @@ pub fn palette(scope: Scope) -> Menu {
     Menu::new("Commands", Source::Given, entries.map(item))
 }
 
-pub fn agents(scene: &Scene) -> Menu {
+/// With the place of the one that is next.
+pub fn agents(scene: &Scene) -> (Vec<Item>, Option<usize>) {
     let item = |agent: &Agent| {
         let name = Line::new(style::hue(agent.name.as_str()), &agent.name);
         let outage = scene.activity.outages.iter().find(|it| it.agent == agent.name && !it.over);
@@ -43,7 +44,7 @@ pub fn agents(scene: &Scene) -> Menu {
         )
     };
     let present = scene.installed().position(|agent| Some(&agent.name) == scene.agent());
-    Menu::new("Agent", Source::Given, scene.installed().map(item)).selecting(present)
+    (scene.installed().map(item).collect(), present)
 }
 
 pub fn modes(scene: &Scene) -> Menu {
@@ -92,7 +93,7 @@ pub fn route(RouteOffer { name, steps, problem }: RouteOffer) -> Item {
 }
 
 /// The next agent against each of the others, and against all of them.
-pub fn contenders(scene: &Scene) -> Menu {
+pub fn contenders(scene: &Scene) -> Vec<Item> {
     let others = scene.installed().map(|it| &it.name).filter(|name| Some(*name) != scene.agent());
     let mut groups: Vec<Vec<_>> = others.map(|other| vec![other]).collect();
     if groups.len() > 1 {
@@ -102,9 +103,11 @@ pub fn contenders(scene: &Scene) -> Menu {
     let item = |others: Vec<&AgentId>| {
         let agents: Vec<_> = scene.agent().into_iter().chain(others).cloned().collect();
         let names: Vec<_> = agents.iter().map(AgentId::as_str).collect();
-        Item::plain(&names.join(" and "), Intent::Send(Way::Compare(agents.clone())))
+        let (others, last) = names.split_at(names.len() - 1);
+        let label = [others.join(", "), last.concat()].join(" and ");
+        Item::plain(&label, Intent::Send(Way::Compare(agents.clone())))
     };
-    Menu::new("Who is to try?", Source::Given, groups.into_iter().map(item))
+    groups.into_iter().map(item).collect()
 }
 
 /// With only one, there is nothing to ask.

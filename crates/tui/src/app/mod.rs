@@ -95,6 +95,8 @@ impl App {
             Input::Paste(text) => self.paste(text),
             Input::Wheel(rows) => self.turn_wheel(rows),
             Input::Edited(text) => self.take_edited(text),
+            Input::Attachable(paths) => paths.into_iter().for_each(|it| self.composer.attach(it)),
+            Input::Unattachable(text) => self.composer.insert(&text),
             Input::Frame(frame) => self.take_frame(frame),
             Input::Overview(overview) => self.take_overview(overview),
             Input::Disconnected => self.is_connected = false,
@@ -135,12 +137,11 @@ impl App {
 
     /// All that the user has written and the daemon has not acknowledged.
     pub fn unsent(&self) -> Draft {
-        let draft =
-            self.composer.history.set_aside().cloned().unwrap_or_else(|| self.composer.draft());
+        let draft = self.composer.unsent();
         self.sending.iter().rfold(draft, |later, (earlier, _)| earlier.clone().followed_by(later))
     }
 
-    /// Only one that has changed, so that an idle window never overwrites another's.
+    /// Only one that has changed.
     pub fn draft_to_save(&mut self) -> Option<Draft> {
         let draft = Some(self.unsent()).filter(|draft| *draft != self.saved.0)?;
         self.saved.0 = draft.clone();
@@ -227,6 +228,10 @@ impl App {
 
     fn say(&mut self, text: impl ToString) {
         self.notice = Some(Notice::Remark(text.to_string(), self.scene.now + REMARK_TIME));
+    }
+
+    fn complain(&mut self, problem: Problem) {
+        self.notice = Some(Notice::Problem(problem));
     }
 
     /// Goes to a chat's thread. The draft comes along.

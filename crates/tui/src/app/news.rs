@@ -1,8 +1,9 @@
 //! What comes from the daemon.
 
-use loompad_protocol::{Activity, Body, Code, Frame, Overview, Problem, Role};
+use loompad_protocol::{Activity, Body, Code, Frame, Overview, Problem};
 
-use super::{App, Notice, Overlay, menus};
+use super::{App, Overlay, menus};
+use crate::composer::{Draft, sent_text};
 use crate::effect::{Order, Page, Query};
 use crate::input::{Answer, Outcome};
 use crate::scene::Site;
@@ -50,23 +51,22 @@ impl App {
         match answer {
             Answer::Page(page, events) => {
                 if page == Page::Latest && self.thread.is_loading() {
-                    let sent = events.iter().filter_map(|event| match &event.body {
-                        Body::Message { role: Role::User, text, .. } | Body::Command { text } => {
-                            Some(text.clone())
-                        }
-                        _ => None,
-                    });
+                    let sent = events.iter().filter_map(sent_text);
                     self.composer.history.add_older(sent.collect(), events.first().map(|it| it.id));
                 }
                 self.thread.take_page(page, events);
             }
-            Answer::Coloured(coloured) => self.thread.take_colours(coloured),
             Answer::Activity(activity) => self.take_activity(activity),
-            Answer::Agents(agents) => self.scene.agents = Some(agents),
+            Answer::Agents(agents) => {
+                self.scene.agents = Some(agents);
+                let (items, present) = menus::agents(&self.scene);
+                self.fill_menu(|source| *source == Source::Agents, items, present);
+                let items = menus::contenders(&self.scene);
+                self.fill_menu(|source| *source == Source::Contenders, items, None);
+            }
 
             Answer::Commands(agent, commands) => self.composer.take_commands(agent, commands),
             Answer::Files(paths) => self.composer.take_files(paths),
-            Answer::Attachable(path) => self.composer.attach(path),
             Answer::History(sent, unread) => {
                 self.composer.history.add_older(sent, unread);
                 self.composer.recall_older();
@@ -78,18 +78,21 @@ impl App {
             }
 
             Answer::Models(agent, models) => {
+                let chosen = self.scene.model().map(|(id, _)| id);
+                let present = models.iter().position(|model| Some(&*model.id) == chosen);
                 let items = models.into_iter().map(|model| menus::model(&agent, model)).collect();
-                self.fill_menu(|source| *source == Source::Models(agent), items);
+                self.fill_menu(|source| *source == Source::Models(agent), items, present);
             }
             Answer::RouteOffers(offers) => {
                 self.fill_menu(
                     |source| *source == Source::Routes,
                     offers.into_iter().map(menus::route).collect(),
+                    None,
                 );
             }
             Answer::Hits(hits) => {
                 let items = hits.into_iter().map(menus::hit).collect();
-                self.fill_menu(|source| matches!(source, Source::Search { .. }), items);
+                self.fill_menu(|source| matches!(source, Source::Search { .. }), items, None);
             }
             Answer::Located(site, event) => {
                 self.visit(site);
@@ -105,23 +108,27 @@ impl App {
 
     pub(super) fn take_refusal(&mut self, query: Query, problem: Problem) {
         match query {
-            Query::Attachable { pasted: Some(text), .. } => self.composer.insert(&text),
             // The user did not ask for these, and a lost daemon has a row of its own.
             Query::Files(_) | Query::Commands(_) => {}
             _ if problem.code == Code::Unavailable && !self.is_connected => {}
             Query::Activity => self.scene.activity.trouble = Some(problem),
             Query::Models(_) | Query::RouteOffers => {
                 self.overlay = None;
-                self.notice = Some(Notice::Problem(problem));
+                self.complain(problem);
             }
-            _ => self.notice = Some(Notice::Problem(problem)),
+            _ => self.complain(problem),
         }
     }
 
     pub(super) fn take_outcome(&mut self, outcome: Outcome) {
         match outcome {
             Outcome::Done(words) => words.into_iter().for_each(|words| self.say(words)),
-            Outcome::Failed(problem) => self.notice = Some(Notice::Problem(problem)),
+            Outcome::Failed(problem) => self.complain(problem),
+            Outcome::Refused(mut problem, writing) => {
+                self.composer.history.add(Draft::of(writing));
+                let hint = problem.hint.take().map(|hint| hint + " ").unwrap_or_default();
+                self.complain(problem.hint(hint + "Up in the composer brings your text back."));
+            }
             Outcome::Began(site) if self.scene.site == Site { chat: None, ..site.clone() } => {
                 self.follow(site);
             }
@@ -138,12 +145,22 @@ impl App {
         self.find_decision();
     }
 
-    fn fill_menu(&mut self, is_its: impl FnOnce(&Source) -> bool, items: Vec<Item>) {
+    /// `present` is the item that is in use.
+    fn fill_menu(
+        &mut self,
+        is_its: impl FnOnce(&Source) -> bool,
+        items: Vec<Item>,
+        present: Option<usize>,
+    ) {
         if let Some(Overlay::Menu(menu)) = &mut self.overlay
             && is_its(&menu.source)
         {
-            menu.if_empty = "Nothing matches.".to_owned();
+            let is_search = matches!(menu.source, Source::Search { .. });
+            let none =
+                if is_search { "No message has these whole words." } else { "Nothing matches." };
+            menu.if_empty = none.to_owned();
             menu.fill(items);
+            menu.select(present);
         }
     }
 }

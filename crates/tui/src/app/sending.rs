@@ -2,10 +2,10 @@
 
 use loompad_display::style::{SHUTTLE, WARN};
 use loompad_display::{Line, words};
-use loompad_protocol::{AgentId, Milestone, Problem, Timing};
+use loompad_protocol::{AgentId, Code, Milestone, Problem, Timing};
 
+use super::App;
 use super::decision::Choice;
-use super::{App, Notice};
 use crate::actions::{Action, Motion};
 use crate::composer::{Draft, Meaning, meaning};
 use crate::effect::{Effect, Order, Outgoing, Way};
@@ -31,12 +31,17 @@ impl App {
             _ if draft.is_empty() && self.scene.has_no_agent() => self.act(Action::Demo),
             _ if draft.is_empty() => {}
             Meaning::Action(action, argument) => {
-                let attachments = self.composer.take().attachments;
-                attachments.into_iter().for_each(|path| self.composer.attach(path));
+                self.composer.take_command();
                 match argument {
                     "" => self.act(action),
                     _ => self.act_on(action, argument.to_owned()),
                 }
+            }
+            Meaning::Misuse(name) => {
+                let problem = Problem::new(Code::Invalid, format!("/{name} takes no text"));
+                let hint =
+                    "After a space it is a message, and with two slashes the agent's command.";
+                self.complain(problem.hint(hint));
             }
             Meaning::Native(_) => self.send(Way::Native),
             Meaning::Message
@@ -89,7 +94,7 @@ impl App {
         if let Err(problem) = receipt {
             let later = self.composer.replace(Draft::default());
             self.composer.replace(draft.followed_by(later));
-            self.notice = Some(Notice::Problem(problem));
+            self.complain(problem);
         } else if matches!(way, Way::Compare(_)) {
             self.notice = None;
             self.act(Action::ShowComparison);

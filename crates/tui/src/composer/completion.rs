@@ -41,7 +41,7 @@ pub struct Offer {
     pub label: Line,
     /// What takes the token's place.
     pub text: String,
-    /// It is Loom's own, needs no argument and begins as typed, so Enter runs it.
+    /// It is what the user meant, and needs no argument, so Enter runs it.
     pub is_whole: bool,
 }
 
@@ -69,13 +69,13 @@ pub fn commands(typed: &str, agent: &str, own: &[AgentCommand]) -> Vec<Offer> {
             entry.name().to_owned(),
             entry.command,
             entry.title.to_owned(),
-            !entry.takes_argument() && entry.name().starts_with(typed),
+            !entry.needs_argument() && entry.name().starts_with(typed),
         )
     });
     let agents = own.iter().map(|AgentCommand { name, description }| {
         let is_hidden = actions::by_command(name).is_some() || typed.starts_with('/');
         let name = format!("{}{name}", if is_hidden { "/" } else { "" });
-        offer(name.clone(), &name, format!("{agent}: {description}"), false)
+        offer(name.clone(), &name, format!("{agent}: {description}"), name == typed)
     });
     let (mut offers, names): (Vec<_>, Vec<_>) =
         looms.chain(agents).map(|(offer, name)| (Some(offer), name)).unzip();
@@ -87,6 +87,8 @@ pub enum Meaning<'a> {
     Message,
     /// With its argument, which may be empty.
     Action(Action, &'a str),
+    /// The command of this name, with text that it has no use for.
+    Misuse(&'static str),
     /// One of the agent's own commands, as the agent takes it.
     Native(&'a str),
 }
@@ -96,6 +98,9 @@ pub fn meaning(text: &str) -> Meaning<'_> {
     let (name, argument) = command.split_once(char::is_whitespace).unwrap_or((command, ""));
     let is_name = |name: &str| name.starts_with(char::is_alphanumeric) && !name.contains('/');
     match (actions::by_command(name), name.strip_prefix('/')) {
+        (Some(entry), _) if !entry.takes_argument() && !argument.trim().is_empty() => {
+            Meaning::Misuse(entry.name())
+        }
         (Some(entry), _) => Meaning::Action(entry.action, argument.trim()),
         (None, Some(name)) if is_name(name) => Meaning::Native(command),
         (None, _) if is_name(name) => Meaning::Native(text),

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use loompad_display::words::count;
 use serde::{Deserialize, Serialize};
 
+use crate::widgets::with_newlines;
+
 const INLINE_LINES: usize = 8;
 const INLINE_BYTES: usize = 1_000;
 
@@ -18,9 +20,22 @@ pub struct Draft {
 
 /// Whether pasted text would swamp the composer, or has characters that it cannot show.
 pub fn is_bulky(text: &str) -> bool {
-    text.len() > INLINE_BYTES
-        || text.lines().count() > INLINE_LINES
-        || text.contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t'))
+    text.len() > INLINE_BYTES || text.lines().count() > INLINE_LINES || has_controls(text)
+}
+
+fn has_controls(text: &str) -> bool {
+    text.contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t'))
+}
+
+/// What to show for pasted text: itself, or a label for it among the pastes.
+pub fn fold(text: &str, pastes: &mut Vec<String>) -> String {
+    let text = with_newlines(text);
+    if !is_bulky(&text) {
+        return text;
+    }
+    let label = label(pastes.len(), &text);
+    pastes.push(text);
+    label
 }
 
 pub fn label(index: usize, paste: &str) -> String {
@@ -34,7 +49,7 @@ pub fn label(index: usize, paste: &str) -> String {
 impl Draft {
     /// Text from elsewhere. Past a few pages, editing it in place would be slow, so it is folded.
     pub fn of(text: String) -> Self {
-        if text.len() <= 10 * INLINE_BYTES {
+        if text.len() <= 10 * INLINE_BYTES && !has_controls(&text) {
             return Self { text, ..Self::default() };
         }
         Self { text: label(0, &text), pastes: vec![text], ..Self::default() }

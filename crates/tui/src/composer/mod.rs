@@ -15,8 +15,8 @@ use ratatui::layout::{Margin, Rect};
 
 use self::completion::{Completion, Token};
 pub use self::completion::{Meaning, meaning};
-pub use self::draft::Draft;
-pub use self::history::History;
+pub use self::draft::{Draft, fold};
+pub use self::history::{History, sent_text};
 use crate::actions::key_name;
 use crate::effect::Query;
 use crate::widgets::{Canvas, Field, List, cut_bottom, cut_left, cut_top, with_newlines};
@@ -67,9 +67,21 @@ impl Composer {
 
     /// Moves the draft into the history. One that a recalled message hid comes back.
     pub fn take(&mut self) -> Draft {
-        let draft = self.replace(self.history.set_aside().cloned().unwrap_or_default());
-        self.history.add(draft.whole());
+        let hidden = self.history.close();
+        let draft = self.replace(hidden);
+        self.history.add(draft.clone());
         draft
+    }
+
+    /// The same, but the attachments stay for a message.
+    pub fn take_command(&mut self) {
+        let attachments = std::mem::take(&mut self.attachments);
+        self.take();
+        attachments.into_iter().for_each(|path| self.attach(path));
+    }
+
+    pub fn unsent(&self) -> Draft {
+        self.history.unsent(self.draft())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -78,8 +90,9 @@ impl Composer {
 
     /// Another chat has its own history, and perhaps other commands.
     pub fn leave_chat(&mut self) {
-        let hidden = self.history.set_aside().cloned();
-        hidden.map(|draft| self.replace(draft));
+        if self.unsent() != self.draft() {
+            self.replace(self.unsent());
+        }
         (self.history, self.commands) = Default::default();
     }
 
@@ -94,23 +107,8 @@ impl Composer {
         }
     }
 
-    /// A terminal pastes the path of a file that is dropped on it. That of an image is attached.
-    pub fn paste(&mut self, text: String) -> Option<Query> {
-        let Some(path) = dropped_image(&text) else {
-            self.insert(&text);
-            return None;
-        };
-        Some(Query::Attachable { path, pasted: Some(text) })
-    }
-
     pub fn insert(&mut self, text: &str) {
-        let text = with_newlines(text);
-        if draft::is_bulky(&text) {
-            self.field.insert(&draft::label(self.pastes.len(), &text));
-            self.pastes.push(text);
-        } else {
-            self.field.insert(&text);
-        }
+        self.field.insert(&fold(text, &mut self.pastes));
     }
 
     /// A backslash before Enter asks for a new line, on terminals that have no other way.
@@ -130,7 +128,7 @@ impl Composer {
             }
             _ if self.field.press(key) => {}
             "up" if !self.recall_older() => return self.history.unread.map(Query::History),
-            "down" => _ = self.history.newer().map(|draft| self.replace(draft)),
+            "down" => _ = self.history.newer(self.draft()).map(|draft| self.replace(draft)),
             _ => {}
         }
         None
@@ -143,6 +141,8 @@ impl Composer {
     /// Brings the offers up to date with the word before the cursor.
     pub fn complete(&mut self, agent: Option<&AgentId>) -> Option<Query> {
         let token = Token::before(self.field.before_cursor(), self.field.is_on_first_line());
+        // Offers would take the arrows, which are going through the history.
+        let token = token.filter(|_| !self.history.is_recalled(&self.draft()));
         if token.as_ref() == self.completion.as_ref().map(|completion| &completion.token) {
             return None;
         }
@@ -228,9 +228,14 @@ impl Composer {
     }
 }
 
-fn dropped_image(pasted: &str) -> Option<PathBuf> {
-    let words = shlex::split(Some(pasted).filter(|text| !draft::is_bulky(text))?)?;
-    let path = PathBuf::from(<[String; 1]>::try_from(words).ok()?.first()?);
-    let is_image = IMAGES.contains(&&*path.extension()?.to_string_lossy().to_lowercase());
-    (path.is_absolute() && is_image).then_some(path)
+/// A terminal pastes the paths of files that are dropped on it. Empty unless all are of images.
+pub fn dropped_images(pasted: &str) -> Vec<PathBuf> {
+    let is_image = |path: &PathBuf| {
+        let extension = path.extension().unwrap_or_default();
+        path.is_absolute() && IMAGES.iter().any(|it| extension.eq_ignore_ascii_case(it))
+    };
+    let words = pasted.trim_start().starts_with(['/', '\'', '"']).then(|| with_newlines(pasted));
+    let words = words.and_then(|words| shlex::split(&words));
+    let paths: Vec<_> = words.into_iter().flatten().map(PathBuf::from).collect();
+    if paths.iter().all(is_image) { paths } else { Vec::new() }
 }

@@ -1,7 +1,8 @@
 //! The loop that feeds the app, and carries out its effects. All I/O is here.
 
-mod files;
-mod highlight;
+mod attachments;
+mod clipboard;
+mod drafts;
 mod link;
 mod orders;
 mod programs;
@@ -24,7 +25,7 @@ use tokio::sync::mpsc::{self, Receiver, Sender, UnboundedSender};
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{Instant, sleep_until, timeout};
 
-use self::files::DraftFile;
+use self::drafts::Drafts;
 use self::link::Link;
 use self::orders::Placed;
 use self::signals::Signals;
@@ -57,7 +58,10 @@ pub struct Farewell {
     /// Chats in all projects.
     pub working: u32,
     pub needs_you: u32,
-    pub has_draft: bool,
+    /// What the user had written and not sent.
+    pub draft: Option<String>,
+    /// Why that could not be saved.
+    pub trouble: Option<Problem>,
     pub was_signalled: bool,
 }
 
@@ -80,7 +84,7 @@ struct Runtime {
     link: Arc<Link>,
     terminal: Terminal,
     signals: Signals,
-    draft: DraftFile,
+    drafts: Drafts,
     /// The overview, and the outcomes of orders.
     inbox: Receiver<Input>,
     orders: UnboundedSender<Placed>,
@@ -100,19 +104,19 @@ struct Visit {
 impl Runtime {
     fn start(link: Arc<Link>, site: Site) -> io::Result<Self> {
         let signals = Signals::catch()?;
-        let draft = DraftFile::new(&link.home, &link.first_site);
+        let (drafts, draft) = Drafts::open(&link.home, &link.first_site);
         let (sender, inbox) = mpsc::channel(INBOX);
         let (orders, placed) = mpsc::unbounded_channel();
         tokio::spawn(orders::work(link.clone(), placed, sender.clone()));
         let feed = link.clone();
         tokio::spawn(async move { feed.follow_overview(sender).await });
-        let (app, visit) = (App::new(site.clone(), draft.load(), now()), Visit::new(0, site));
-        Ok(Self { app, link, terminal: Terminal::take()?, signals, draft, inbox, orders, visit })
+        let (app, visit) = (App::new(site.clone(), draft, now()), Visit::new(0, site));
+        Ok(Self { app, link, terminal: Terminal::take()?, signals, drafts, inbox, orders, visit })
     }
 
     async fn run(mut self) -> io::Result<Farewell> {
         let ending = self.serve().await;
-        let Self { mut app, terminal, draft, mut inbox, .. } = self;
+        let Self { mut app, terminal, drafts, mut inbox, .. } = self;
         drop(terminal);
         let acknowledged = async {
             while app.is_sending()
@@ -122,11 +126,12 @@ impl Runtime {
             }
         };
         _ = timeout(PARTING_TIME, acknowledged).await;
-        let has_draft = app.draft_to_save().is_none_or(|it| draft.save(&it).is_ok())
-            && !app.unsent().is_empty();
+        let draft = app.unsent();
+        let trouble = drafts.close(&draft).map_err(cannot("save the draft")).err();
+        let draft = (!draft.is_empty()).then(|| draft.whole());
         let (scene, was_signalled) = (app.scene(), ending?);
         let (working, needs_you) = (scene.totals().working, scene.totals().needs_you);
-        Ok(Farewell { chat: scene.site.chat, working, needs_you, has_draft, was_signalled })
+        Ok(Farewell { chat: scene.site.chat, working, needs_you, draft, trouble, was_signalled })
     }
 
     /// Returns whether a signal ended it.
@@ -138,7 +143,7 @@ impl Runtime {
                 self.terminal.draw(|canvas| self.app.draw(canvas))?;
                 (drawn_at, is_stale) = (Instant::now(), false);
             }
-            if self.carry_out_effects()? {
+            if self.carry_out_effects().await? {
                 return Ok(false);
             }
             let until = |time: i64| {
@@ -153,7 +158,7 @@ impl Runtime {
                     let Some(mut typed) = typed else { return Ok(false) };
                     for input in typed.inputs.drain(..) {
                         self.app.update(input, now());
-                        if self.carry_out_effects()? {
+                        if self.carry_out_effects().await? {
                             return Ok(false);
                         }
                     }
@@ -173,7 +178,7 @@ impl Runtime {
     }
 
     /// Returns whether to quit.
-    fn carry_out_effects(&mut self) -> io::Result<bool> {
+    async fn carry_out_effects(&mut self) -> io::Result<bool> {
         for effect in self.app.take_effects() {
             let outcome = match effect {
                 Effect::Quit => return Ok(true),
@@ -192,9 +197,12 @@ impl Runtime {
                     Ok(())
                 }
                 Effect::SaveDraft(draft) => {
-                    self.draft.save(&draft).map_err(cannot("save the draft"))
+                    self.drafts.save(&draft).map_err(cannot("save the draft"))
                 }
-                Effect::Copy(text) => programs::copy(text).map_err(cannot("copy that")),
+                Effect::Attach { paths, pasted } => self.attach(&paths, pasted),
+                Effect::PasteImage => self.paste_image().await,
+                Effect::Redraw => Ok(self.terminal.clear()?),
+                Effect::Copy(text) => clipboard::copy(text).map_err(cannot("copy that")),
                 Effect::CaptureMouse(wanted) => Ok(self.terminal.capture_mouse(wanted)?),
                 Effect::Edit(text) => {
                     let edited =
@@ -220,9 +228,26 @@ impl Runtime {
         Ok(false)
     }
 
+    /// This is settled before the next key, which may be the Enter that sends them.
+    fn attach(&mut self, paths: &[PathBuf], pasted: Option<String>) -> Result<()> {
+        let check = |path: &PathBuf| attachments::check(&self.visit.site.cwd(), path);
+        let input = match paths.iter().map(check).collect() {
+            Ok(paths) => Input::Attachable(paths),
+            Err(problem) => Input::Unattachable(pasted.ok_or(problem)?),
+        };
+        self.app.update(input, now());
+        Ok(())
+    }
+
+    async fn paste_image(&mut self) -> Result<()> {
+        let png = clipboard::image().await?;
+        let path = self.drafts.keep_image(&png).map_err(cannot("keep the image"))?;
+        self.attach(&[path], None)
+    }
+
     /// The draft is saved first, since the user may never come back.
     fn lend<T>(&mut self, borrower: impl FnOnce(&Link) -> T) -> io::Result<T> {
-        self.app.draft_to_save().map(|draft| self.draft.save(&draft));
+        self.app.draft_to_save().map(|draft| self.drafts.save(&draft));
         self.terminal.lend();
         let outcome = borrower(&self.link);
         self.signals.overlook_keyboard();

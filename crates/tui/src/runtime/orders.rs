@@ -10,7 +10,7 @@ use loompad_protocol::{
 };
 use tokio::sync::mpsc::{Sender, UnboundedReceiver};
 
-use super::files;
+use super::attachments;
 use super::link::Link;
 use super::queries::{locate, no_chat};
 use crate::effect::{Order, Outgoing, Way};
@@ -32,6 +32,7 @@ pub async fn work(link: Arc<Link>, mut orders: UnboundedReceiver<Placed>, inbox:
         site.chat = site.chat.or(begun.filter(|(its, _)| *its == visit).map(|(_, chat)| chat));
         let is_message = matches!(order, Order::Send(_));
         let begins = site.chat.is_none() && (is_message || matches!(order, Order::Pin(_)));
+        let writing = order.writing();
         let outcome = async {
             link.enter(&site).await?;
             if begins {
@@ -41,9 +42,10 @@ pub async fn work(link: Arc<Link>, mut orders: UnboundedReceiver<Placed>, inbox:
             }
             carry_out(&link, &site, order).await
         };
-        let outcome = match outcome.await {
-            outcome if is_message => Outcome::Sent(outcome.map(drop)),
-            outcome => outcome.unwrap_or_else(Outcome::Failed),
+        let outcome = match (outcome.await, writing) {
+            (outcome, _) if is_message => Outcome::Sent(outcome.map(drop)),
+            (Err(problem), Some(writing)) => Outcome::Refused(problem, writing),
+            (outcome, _) => outcome.unwrap_or_else(Outcome::Failed),
         };
         _ = inbox.send(Input::Outcome(outcome)).await;
     }
@@ -139,7 +141,7 @@ async fn deliver(project: &ProjectClient, chat: ChatId, outgoing: Outgoing) -> R
     let mut attachments = Vec::new();
     for path in &paths {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        attachments.push(project.upload(name, files::read_attachment(path)?).await?);
+        attachments.push(project.upload(name, attachments::read(path)?).await?);
     }
     let (native, timing) = match way {
         Way::Message(timing) => (false, timing),

@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use loompad_client::{ProjectClient, Result};
 use loompad_protocol::{
-    Body, ChatId, Code, Diff, Event, EventId, EventQuery, FileQuery, Ledger, MemoryQuery, Packet,
-    Preview, PreviewQuery, Problem, Receipt, Role, RouteQuery, SearchQuery, StatusQuery, Vantage,
+    ChatId, Code, Diff, Event, EventId, EventQuery, FileQuery, Ledger, MemoryQuery, Packet,
+    Preview, PreviewQuery, Problem, Receipt, RouteQuery, SearchQuery, StatusQuery, Vantage,
 };
 use tokio::time::sleep;
 
 use super::link::Link;
-use super::{files, highlight};
+use crate::composer::sent_text;
 use crate::effect::{Page, Query};
 use crate::input::Answer;
 use crate::scene::Site;
@@ -42,9 +42,6 @@ pub async fn answer(link: &Link, site: &Site, query: Query) -> Result<Answer> {
             let query = FileQuery { tree, folder: site.folder.clone(), text, limit: Some(FOUND) };
             Answer::Files(project.find_files(&query).await?)
         }
-        Query::Attachable { path, .. } => {
-            Answer::Attachable(files::attachable(&site.cwd(), &path)?)
-        }
         Query::Search { text, all_chats }
             if text.trim().is_empty() || !all_chats && site.chat.is_none() =>
         {
@@ -71,7 +68,6 @@ pub async fn answer(link: &Link, site: &Site, query: Query) -> Result<Answer> {
         Query::Packet(run) => Answer::Preview(Preview::Ready(project.packet(run).await?)),
         Query::CandidateDiff(id, chat) => Answer::Diff(project.candidate_diff(id, chat).await?),
         Query::Comparison(Some(id)) => Answer::Comparison(Some(project.comparison(id).await?)),
-        Query::Colour(code) => Answer::Coloured(highlight::colour(code).await),
         query => match site.chat {
             Some(chat) => about_chat(&project, chat, query).await?,
             None => nothing_yet(&query)?,
@@ -86,7 +82,7 @@ async fn about_chat(project: &ProjectClient, chat: ChatId, query: Query) -> Resu
         Query::QueuedText(request, message) => {
             let since = Some(EventId(message.0 - 1));
             let query = EventQuery { chat: Some(chat), since, before: None, limit: Some(1) };
-            let text = project.events(&query).await?.pop().and_then(sent_text);
+            let text = project.events(&query).await?.first().and_then(sent_text);
             Answer::QueuedText(request, text.unwrap_or_default())
         }
         Query::Pins => Answer::Pins(project.pins(chat).await?),
@@ -161,14 +157,7 @@ async fn history(project: &ProjectClient, chat: ChatId, before: EventId) -> Resu
         let Some(before) = unread.filter(|_| sent.is_empty()) else { break };
         let events = page(project, chat, Page::Before(before)).await?;
         unread = events.first().map(|event| event.id);
-        sent.extend(events.into_iter().filter_map(sent_text));
+        sent.extend(events.iter().filter_map(sent_text));
     }
     Ok(Answer::History(sent, unread))
-}
-
-fn sent_text(event: Event) -> Option<String> {
-    match event.body {
-        Body::Message { role: Role::User, text, .. } | Body::Command { text } => Some(text),
-        _ => None,
-    }
 }

@@ -28,6 +28,8 @@ use crate::widgets::Canvas;
 const MOUSE_ON: &str = "\x1b[?1000h\x1b[?1006h";
 const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1000l";
 const WHEEL_ROWS: isize = 3;
+/// With no time at all, crossterm would not even look at what it has read.
+const INSTANT: Duration = Duration::from_micros(100);
 const PANIC_STATUS: i32 = 101;
 
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
@@ -105,21 +107,20 @@ impl Terminal {
         IS_TAKEN.store(true, Ordering::SeqCst);
         enable_raw_mode()?;
         // Terminals differ on the width of some emoji, and a row that wrapped would shift the rest.
-        execute!(
-            io::stdout(),
-            EnterAlternateScreen,
-            DisableLineWrap,
-            Clear(ClearType::All),
-            EnableBracketedPaste
-        )?;
+        execute!(io::stdout(), EnterAlternateScreen, DisableLineWrap, EnableBracketedPaste)?;
         // This tells Shift-Enter from Enter, where the terminal can.
         execute!(
             io::stdout(),
             PushKeyboardEnhancementFlags(KeyboardEnhancementFlags::DISAMBIGUATE_ESCAPE_CODES)
         )?;
-        // The screen is blank, so nothing of the last frame counts as drawn.
-        self.screen.swap_buffers();
+        self.clear()?;
         self.capture_mouse(self.has_mouse)
+    }
+
+    /// Nothing of the last frame counts as drawn after this.
+    pub fn clear(&mut self) -> io::Result<()> {
+        self.screen.swap_buffers();
+        execute!(io::stdout(), Clear(ClearType::All))
     }
 }
 
@@ -131,11 +132,12 @@ impl Drop for Terminal {
 
 fn give_back() {
     if IS_TAKEN.swap(false, Ordering::SeqCst) {
+        // First, so that a key typed at the sight of the shell's screen is not taken raw.
+        _ = disable_raw_mode();
         let mut out = io::stdout();
         _ = queue!(out, EndSynchronizedUpdate, Print(MOUSE_OFF), PopKeyboardEnhancementFlags);
         _ = queue!(out, DisableBracketedPaste, EnableLineWrap, LeaveAlternateScreen, cursor::Show);
         _ = out.flush();
-        _ = disable_raw_mode();
     }
 }
 
@@ -155,7 +157,7 @@ fn read() -> io::Result<Vec<Input>> {
             Event::Resize(..) => Some(Input::Tick),
             _ => None,
         });
-        if !event::poll(Duration::ZERO)? {
+        if !event::poll(INSTANT)? {
             return Ok(inputs);
         }
     }

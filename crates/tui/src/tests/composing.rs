@@ -33,6 +33,11 @@ fn a_message_goes_exactly_as_written_with_the_chosen_agent_model_and_mode() {
     let (agent, model, effort) = (sent.dispatch.agent, sent.dispatch.model, sent.dispatch.effort);
     assert_eq!((agent, sent.dispatch.mode), (Some("codex".into()), Some(Mode::ReadOnly)));
     assert_eq!((model.as_deref(), effort.as_deref()), (Some("m-1"), Some("high")));
+
+    driver.press("alt+m");
+    let model = |id| json!({ "id": id, "name": id, "efforts": [], "default": false });
+    driver.answer(Answer::Models("codex".into(), read(json!([model("m-0"), model("m-1")]))));
+    driver.assert_shows("› m-1");
 }
 
 #[test]
@@ -74,6 +79,61 @@ fn the_arrows_recall_the_chat_s_messages_and_keep_the_draft() {
 }
 
 #[test]
+fn an_edit_to_a_recalled_message_is_kept_until_it_is_sent() {
+    let mut driver = Driver::new([user("one"), user("see @two")]);
+    driver.write("draft");
+    driver.press("up");
+    driver.answer(Answer::Files(vec!["two.rs".into()]));
+    assert_eq!(driver.app.unsent().text, "draft");
+    driver.press("up ! down down");
+    driver.assert_shows("› draft");
+    driver.press("up up");
+    assert_eq!(driver.app.unsent().text, "draft\n\none!");
+
+    driver.press("enter up up up");
+
+    assert_eq!(driver.sent().text, "one!");
+    driver.assert_shows("› one ");
+}
+
+#[test]
+fn controls_in_a_recalled_or_queued_message_are_folded_and_kept() {
+    let text = "\x1b[31mred\r\n";
+    let mut driver = Driver::new([user(text)]);
+    driver.press("up");
+    driver.assert_shows("› [Paste 1: 10 characters]");
+    driver.press("enter");
+    assert_eq!(driver.sent().text, text);
+
+    driver.answer(Answer::QueuedText("q".into(), text.into()));
+    driver.assert_shows("│ [Paste 1: 10 characters]");
+    driver.press("! enter");
+    assert!(
+        matches!(&driver.take_orders()[..], [Order::Revise(_, it)] if *it == format!("{text}!"))
+    );
+}
+
+#[test]
+fn a_command_uses_its_argument_or_does_nothing() {
+    let mut driver = Driver::new([]);
+    for command in ["/agent codex", "/mode full", "/undo the rename", "/undo 7", "/retry claude"] {
+        driver.write(command);
+        driver.press("enter");
+    }
+    driver.assert_shows("codex · full");
+    assert!(matches!(
+        &driver.take_orders()[..],
+        [Order::Undo(undo), Order::Retry(retry)]
+            if undo.of == Some(EventId(7)) && retry.agent == Some("claude".into())
+    ));
+
+    driver.write("/new idea: cache it");
+    driver.press("enter");
+    driver.assert_shows("✗ /new takes no text");
+    driver.assert_shows("› /new idea: cache it");
+}
+
+#[test]
 fn the_draft_is_saved_once_and_then_nothing_wakes_the_app() {
     let mut driver = Driver::new(handoff());
     driver.write("half a thought");
@@ -90,19 +150,20 @@ fn an_at_sign_completes_a_path_and_a_dropped_image_is_attached() {
     driver.answer(Answer::Files(vec!["imports/".into(), "src/my import.rs".into()]));
     driver.press("down enter");
 
-    for (pasted, exists) in [("'/shots/a b.PNG' ", true), ("/gone.png", false)] {
+    for (pasted, exist) in [("'/shots/a b.PNG' /c.gif\r", true), ("/gone.png", false)] {
         driver.give(Input::Paste(pasted.into()));
-        let Some(Effect::Query(query)) = driver.effects.pop() else { panic!() };
-        driver.give(match query {
-            Query::Attachable { path, .. } if exists => Input::Answer(Answer::Attachable(path)),
-            query => Input::Unanswered(query, refusal()),
+        let effect = driver.effects.pop().unwrap();
+        driver.give(match effect {
+            Effect::Attach { paths, .. } if exist => Input::Attachable(paths),
+            Effect::Attach { pasted, .. } => Input::Unattachable(pasted.unwrap()),
+            other => panic!("{other:?}"),
         });
     }
     driver.press("enter");
 
     let sent = driver.sent();
     assert_eq!(sent.text, "See 語 @\"src/my import.rs\" /gone.png");
-    assert_eq!(sent.attachments, [std::path::Path::new("/shots/a b.PNG")]);
+    assert_eq!(sent.attachments, ["/shots/a b.PNG", "/c.gif"].map(std::path::PathBuf::from));
 }
 
 #[test]
@@ -137,7 +198,9 @@ fn a_route_and_a_comparison_take_the_text_and_keep_it_if_the_user_backs_out() {
 
     driver.press("ctrl+p");
     driver.write("/compare");
-    driver.press("enter enter");
+    driver.press("enter");
+    driver.answer(Answer::Agents(agents()));
+    driver.press("enter");
     let sent = driver.sent();
     assert_eq!(
         (&*sent.text, sent.way),

@@ -127,6 +127,29 @@ fn one_key_moves_a_limited_run_and_takes_a_suggestion() {
 }
 
 #[test]
+fn advice_names_the_ui_s_own_commands() {
+    let problem =
+        json!({ "code": "signed_out", "message": "no", "hint": "Then run `loom retry`." });
+    let mut driver = Driver::in_a_run();
+    driver.happen(reply("I ran `loom retry`."));
+    driver.happen(json!({ "kind": "notice", "text": "Or `loom chat new`." }));
+    driver.happen(json!({ "kind": "limit_reset" }));
+    driver.happen(json!({ "kind": "run_ended", "request": "r", "outcome": "failed", "error": problem, "usage": {} }));
+    driver.status(
+        json!({ "trouble": { "code": "invalid", "message": "", "hint": "See `loom diff 2`." } }),
+    );
+    for shown in [
+        "I ran loom retry.",
+        "Or `/new`.",
+        "`/agent claude` goes back",
+        "run `/retry`.",
+        "`/diff 2`",
+    ] {
+        driver.assert_shows(shown);
+    }
+}
+
+#[test]
 fn with_no_agent_enter_starts_the_demo() {
     let mut driver = Driver::new([]);
     driver.give(Input::Answer(Answer::Agents(Vec::new())));

@@ -1,7 +1,5 @@
 //! Moving through a thread, while it grows.
 
-use loompad_display::Line;
-use loompad_display::style::VIOLET;
 use loompad_protocol::{EventId, RunId};
 use ratatui::style::Color;
 use serde_json::{Value, json};
@@ -11,7 +9,6 @@ use super::samples::*;
 use crate::effect::{Effect, Order, Page, Query};
 use crate::input::{Answer, Input};
 use crate::scene::Site;
-use crate::thread::Coloured;
 
 /// Each has 5 kB that are not shown, so that these outgrow the window several times over.
 fn numbered(count: usize) -> impl Iterator<Item = Value> {
@@ -64,9 +61,20 @@ fn new_events_move_the_screen_only_at_the_end() {
 }
 
 #[test]
+fn the_last_reply_is_copied_from_anywhere() {
+    let log = [reply("first")].into_iter().chain(numbered(600)).chain([reply("last")]);
+    let mut driver = Driver::new(log);
+    driver.press("ctrl+home");
+    driver.write("/copy");
+    driver.press("enter");
+    assert!(matches!(driver.effects.last(), Some(Effect::Copy(it)) if it == "last"));
+}
+
+#[test]
 fn a_hit_far_back_is_selected_and_can_be_copied_pinned_and_forked() {
     let mut driver = Driver::new(numbered(600));
-    driver.press("ctrl+r");
+    driver.press("ctrl+r m enter");
+    driver.assert_shows("│   m ");
     let hit =
         json!([{ "id": 199, "ts": 0, "chat": 1, "kind": "user", "snippet": "", "highlights": [] }]);
     driver.answer(Answer::Hits(read(hit)));
@@ -75,7 +83,7 @@ fn a_hit_far_back_is_selected_and_can_be_copied_pinned_and_forked() {
 
     driver.press("up c");
     assert!(matches!(driver.effects.last(), Some(Effect::Copy(it)) if it == "message 99."));
-    driver.press("p down enter f down enter");
+    driver.press("p n p y f down enter");
     assert!(matches!(
         &driver.take_orders()[..],
         [Order::Pin(_), Order::Fork(_, Some(EventId(197)))]
@@ -140,18 +148,10 @@ fn a_message_sent_during_a_run_appears_when_its_own_begins() {
 }
 
 #[test]
-fn code_is_plain_until_its_colours_come_and_keeps_them_as_it_grows() {
+fn code_is_coloured_as_it_streams() {
     let mut driver = Driver::new([user("Go."), started("claude")]);
-    let coloured_cells = |driver: &mut Driver| {
-        driver.buffer(true).content.iter().filter(|cell| cell.fg == Color::Indexed(99)).count()
-    };
-    driver.stream(0, "```rust\nlet\n");
-    assert_eq!(coloured_cells(&mut driver), 0);
-    let Some(Effect::Query(Query::Colour(code))) = driver.effects.pop() else { panic!() };
-    driver.give(Input::Answer(Answer::Coloured(Coloured {
-        code,
-        lines: vec![Line::new(VIOLET, "let")],
-    })));
-    driver.stream(12, "more\n");
-    assert_eq!(coloured_cells(&mut driver), 3);
+    driver.stream(0, "```rust\nlet na");
+    let buffer = driver.buffer(true);
+    let keyword = buffer.content.iter().filter(|cell| cell.fg == Color::Indexed(99));
+    assert_eq!(keyword.map(|cell| cell.symbol()).collect::<String>(), "let");
 }

@@ -8,8 +8,8 @@ use loompad_display::words::count;
 use loompad_display::{Line, changes, markdown, plain, work};
 use loompad_protocol::{AgentId, Body, Event, EventId, Role, ToolResult, ToolStatus};
 
-use super::colours::Colours;
 use super::pieces::Piece;
+use crate::actions::{Action, key_of};
 
 /// The columns before a cell's text: the selection's mark, the agent's edge and a space.
 pub const GUTTER: usize = 3;
@@ -64,7 +64,7 @@ impl Cell {
     }
 
     pub fn is_reply(&self) -> bool {
-        matches!(self.event.body, Body::Message { role: Role::Assistant, .. })
+        is_reply(&self.event)
     }
 
     /// Whether it names the agent whose work follows.
@@ -95,13 +95,13 @@ impl Cell {
     }
 
     /// With its gap and its edge, and without the column of the selection's mark.
-    pub fn render(&self, width: usize, is_unfolded: bool, colours: &mut Colours) -> Vec<Line> {
+    pub fn render(&self, width: usize, is_unfolded: bool) -> Vec<Line> {
         let room = width.saturating_sub(GUTTER).max(1);
         let edge = match self.author() {
             Some(agent) => Line::new(style::hue(agent.as_str()), "▎ "),
             None => Line::spaces(2),
         };
-        let lines = self.lines(room, is_unfolded, colours);
+        let lines = self.lines(room, is_unfolded);
         let gap = match self.gap {
             _ if lines.is_empty() => None,
             Gap::None => None,
@@ -109,17 +109,15 @@ impl Cell {
             Gap::Between => Some(Line::default()),
         };
         // Some lines are left for a terminal to wrap, which a full screen cannot have.
-        let rows = lines.iter().flat_map(|line| line.fold(room));
+        let rows = lines.iter().flat_map(|line| line.wrap_indented(room));
         gap.into_iter().chain(rows.map(|row| edge.clone().then(&row))).collect()
     }
 
-    fn lines(&self, width: usize, is_unfolded: bool, colours: &mut Colours) -> Vec<Line> {
+    fn lines(&self, width: usize, is_unfolded: bool) -> Vec<Line> {
         let text = text_of(&self.event.body);
         match (&self.kind, &self.event.body) {
             (Kind::Text(piece), _) if self.is_reply() => {
-                markdown::render_with(&piece.source(text), width, &mut |language, code| {
-                    colours.paint(language, code)
-                })
+                markdown::render(&piece.source(text), width)
             }
             (Kind::Text(_), _) if self.is_sequel() && !is_unfolded => Vec::new(),
             (Kind::Text(piece), Body::Message { attachments, .. }) => {
@@ -144,6 +142,7 @@ impl Cell {
                 let hidden =
                     if calls.len() > FOLDED_CALLS { calls.len() + 1 - FOLDED_CALLS } else { 0 };
                 let summary = Line::new(GOOD, "✓ ").and(DIM, count(hidden, "earlier call"));
+                let summary = summary.details([key_of(Action::UnfoldAll)]);
                 let shown = results(&calls[hidden..]).flat_map(|it| work::result(it, width));
                 (hidden > 0).then_some(summary).into_iter().chain(shown).collect()
             }
@@ -166,6 +165,10 @@ pub fn text_of(body: &Body) -> &str {
     }
 }
 
+pub fn is_reply(event: &Event) -> bool {
+    matches!(event.body, Body::Message { role: Role::Assistant, .. })
+}
+
 pub fn has_succeeded(event: &Event) -> bool {
     matches!(&event.body, Body::ToolResult(result) if result.status == ToolStatus::Succeeded)
 }
@@ -185,7 +188,9 @@ fn folded(mut rows: Vec<Line>, most: usize, piece: &Piece, text: &str) -> Vec<Li
             lines if lines > most => count(lines, "line"),
             _ => count(text.split_whitespace().count(), "word"),
         };
-        rows.push(Line::new(DIM, format_args!("  … {size} in all")));
+        rows.push(
+            Line::new(DIM, format_args!("  … {size} in all")).details([key_of(Action::UnfoldAll)]),
+        );
     }
     rows
 }

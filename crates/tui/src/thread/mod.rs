@@ -3,7 +3,6 @@
 //! A [`window`] of the log is told as [`cell`]s, and only those near the screen are rendered.
 
 mod cell;
-mod colours;
 mod live;
 mod pieces;
 mod telling;
@@ -16,12 +15,10 @@ use std::sync::Arc;
 
 use loompad_display::Line;
 use loompad_display::style::BOLD;
-use loompad_protocol::{Body, Delta, Event, EventId, Role};
+use loompad_protocol::{Body, Delta, Event, EventId};
 
 pub use self::cell::Cell;
-use self::cell::{Gap, Key, text_of};
-use self::colours::Colours;
-pub use self::colours::{Code, Coloured};
+use self::cell::{Gap, Key, is_reply, text_of};
 use self::live::{Live, UNFINISHED};
 use self::telling::Telling;
 use self::window::Window;
@@ -34,7 +31,8 @@ pub struct Thread {
     window: Window,
     telling: Telling,
     live: Live,
-    colours: Colours,
+    /// It is kept apart, since the window may have moved far from it.
+    last_reply: Option<Arc<Event>>,
     /// Those that the last frame needed.
     rendered: HashMap<Key, Rc<[Line]>>,
     width: usize,
@@ -77,7 +75,6 @@ impl Thread {
     }
 
     pub fn take_queries(&mut self) -> Vec<Query> {
-        self.queries.extend(self.colours.next_wanted().map(Query::Colour));
         take(&mut self.queries)
     }
 
@@ -87,6 +84,7 @@ impl Thread {
 
     pub fn take_event(&mut self, event: &Arc<Event>) {
         self.live.take_event(&event.body);
+        self.last_reply = Some(event).filter(|it| is_reply(it)).cloned().or(self.last_reply.take());
         if self.window.take_live(event) {
             // A new call may join the last cell, and a receipt the handoff before it.
             let last = self.telling.cells.iter().rev().take(4);
@@ -106,15 +104,13 @@ impl Thread {
             events.iter().for_each(|event| self.live.take_event(&event.body));
         }
         self.window.take_page(page, events);
+        if self.last_reply.is_none() && !self.window.has_later() {
+            self.last_reply = self.window.events().rfind(|event| is_reply(event)).cloned();
+        }
         self.retell();
         if let Page::Around(id) = page {
             self.select_event(id);
         }
-    }
-
-    pub fn take_colours(&mut self, coloured: Coloured) {
-        self.colours.learn(coloured);
-        self.rendered.clear();
     }
 
     /// After the daemon has come back, asks again for what it left unanswered.
@@ -189,8 +185,7 @@ impl Thread {
     }
 
     pub fn last_reply(&self) -> Option<&str> {
-        let is_reply = |body: &&Body| matches!(body, Body::Message { role: Role::Assistant, .. });
-        self.window.events().map(|event| &event.body).rfind(is_reply).map(text_of)
+        self.last_reply.as_ref().map(|event| text_of(&event.body))
     }
 
     /// The changes to the tree that are in memory, each by its run or else by its own id.
@@ -240,7 +235,7 @@ impl Thread {
             return Rc::default();
         };
         let is_unfolded = self.is_all_unfolded != self.toggled.contains(&cell.event.id);
-        let render = || cell.render(self.width, is_unfolded, &mut self.colours).into();
+        let render = || cell.render(self.width, is_unfolded).into();
         let rows = self.rendered.entry(cell.key);
         rows.or_insert_with(|| stale.remove(&cell.key).unwrap_or_else(render)).clone()
     }

@@ -6,10 +6,12 @@ use std::sync::Arc;
 use loompad_display::line::beside;
 use loompad_display::style::{self, BAD, DIM, SHUTTLE, THREAD};
 use loompad_display::{Line, Narrator, words};
-use loompad_protocol::{AgentId, Body, CHECKER, Event, EventId, RequestId, Role, ToolKind};
+use loompad_protocol::{AgentId, Body, CHECKER, Code, Event, EventId, RequestId, Role, ToolKind};
 
 use super::cell::{Cell, GUTTER, Gap, Kind, has_succeeded, text_of};
 use super::pieces::Piece;
+use crate::actions::{Action, key_of};
+use crate::advice::reword;
 
 /// Calls are folded together only within a stretch of this many ids. So a group is cheap to
 /// unfold, and stays the same when the events before it are loaded.
@@ -25,11 +27,14 @@ pub struct Telling {
     is_in_run: bool,
     /// Messages that were sent during a run. They are shown when their own turn comes.
     waiting: HashMap<RequestId, Vec<Cell>>,
+    /// The event that last put a new text in the place of one of those.
+    revision: Option<EventId>,
 }
 
 impl Telling {
     pub fn new(width: usize) -> Self {
-        Self { width: width.saturating_sub(GUTTER).max(1), ..Self::default() }
+        let narrator = Narrator::rewording(reword);
+        Self { width: width.saturating_sub(GUTTER).max(1), narrator, ..Self::default() }
     }
 
     /// It may change the last cell, besides adding others.
@@ -47,6 +52,8 @@ impl Telling {
             Body::ToolResult(_) => self.add_call(event),
             Body::FileEdit(_) => self.push(event.id, event, Kind::Edit),
             Body::ChatCreated { .. } => {}
+            // It speaks of two texts, of which neither has been shown.
+            Body::Notice { .. } if self.revision == Some(EventId(event.id.0 - 1)) => {}
             Body::RunStarted { .. } => self.start_run(event),
             Body::PacketPrepared { receipt, .. } if let Some(row) = self.open_handoff(event) => {
                 let Kind::Told(lines) = &row.kind else { return };
@@ -60,8 +67,18 @@ impl Telling {
                 if let Body::RunEnded { error: Some(problem), .. } = body {
                     let indent = Line::spaces(2);
                     lines.splice(1..1, beside(&indent, BAD, &words::problem(problem), self.width));
-                    let hint = problem.hint.as_deref().filter(|_| !problem.code.is_outage());
-                    lines.extend(beside(&indent, DIM, hint.unwrap_or_default(), self.width));
+                    // For these, one key is on offer below the thread.
+                    let passes = matches!(problem.code, Code::Limited | Code::Overloaded);
+                    let hint = problem.hint.as_deref().filter(|_| !passes);
+                    lines.extend(beside(
+                        &indent,
+                        DIM,
+                        &reword(hint.unwrap_or_default()),
+                        self.width,
+                    ));
+                }
+                if let (Body::Compared { .. }, Some(last)) = (body, lines.last_mut()) {
+                    last.push(DIM, format_args!(" · {}", key_of(Action::ShowComparison)));
                 }
                 if !lines.is_empty() {
                     self.push(event.id, &self.within_run(event), Kind::Told(lines));
@@ -80,7 +97,8 @@ impl Telling {
                 let own = |cell: &&Cell| cell.event.id == *message && cell.author().is_none();
                 let kept = self.cells.len() - self.cells.iter().rev().take_while(own).count();
                 if kept < self.cells.len() {
-                    self.waiting.insert(request.clone(), self.cells.split_off(kept));
+                    let old = self.waiting.insert(request.clone(), self.cells.split_off(kept));
+                    self.revision = old.map(|_| event.id);
                 }
             }
             Body::RunStarted { request, .. }

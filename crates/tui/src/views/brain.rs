@@ -186,7 +186,8 @@ impl Known {
         let (source, grounds) = match self {
             Self::Memory(memory) => {
                 let chat = memory.chat.map(|chat| format!("chat {chat}"));
-                let source = Line::new(SHUTTLE, knowledge::author_of(memory)).details(chat);
+                let source = Line::new(SHUTTLE, knowledge::author_of(memory));
+                let source = source.details([format!("memory {}", memory.id)]).details(chat);
                 let source = source.details([words::ago(memory.ts)]).details(&memory.note.entities);
                 let quote =
                     memory.note.evidence.as_ref().map(|it| (words::name(&it.speaker), &it.text));

@@ -6,6 +6,7 @@ use loompad_display::{Line, words, work};
 use loompad_protocol::{Millis, Mode, Problem};
 
 use crate::actions::{self, Action, Scope};
+use crate::advice::reword;
 use crate::scene::Scene;
 use crate::widgets::spread;
 
@@ -126,6 +127,7 @@ pub fn offer(reason: Line, deed: Option<String>, width: usize) -> Vec<Line> {
 
 pub fn problem(problem: &Problem, width: usize) -> Vec<Line> {
     let mut lines = beside(&Line::new(BAD.bold(), "✗ "), BAD, &words::problem(problem), width);
-    lines.extend(beside(&Line::spaces(2), DIM, problem.hint.as_deref().unwrap_or_default(), width));
+    let hint = reword(problem.hint.as_deref().unwrap_or_default());
+    lines.extend(beside(&Line::spaces(2), DIM, &hint, width));
     lines
 }

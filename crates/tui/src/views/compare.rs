@@ -157,7 +157,7 @@ fn body(candidate: &Candidate, width: usize) -> Vec<Line> {
     }
     lines.push(Line::default());
     let start = &answer[..answer.floor_char_boundary(ANSWER_BYTES)];
-    lines.extend(markdown::render(start, width).iter().flat_map(|line| line.fold(width)));
+    lines.extend(markdown::render(start, width).iter().flat_map(|line| line.wrap_indented(width)));
     lines.extend((start.len() < answer.len()).then(|| Line::new(DIM, "… the rest is in its chat")));
     lines
 }

@@ -49,6 +49,9 @@ impl View for Route {
             Action::Open => {
                 return Some(Intent::Jump(route.chat, route.hops.get(self.list.selected)?.id));
             }
+            Action::Keep | Action::Delete if route.state.is_over() => {
+                return Some(Intent::Say("The route is over.".to_owned()));
+            }
             Action::Keep => return Some(Order::ResumeRoute.into()),
             Action::Delete => {
                 let note = "Its step is stopped. The work so far stays in the tree.".to_owned();

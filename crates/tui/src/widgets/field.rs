@@ -46,9 +46,8 @@ impl Field {
         self.0.cursor().0 == 0
     }
 
-    /// Terminals paste a line break as a carriage return.
     pub fn insert(&mut self, text: &str) {
-        self.0.insert_str(with_newlines(text));
+        self.0.insert_str(text);
     }
 
     /// Replaces the last bytes before the cursor.
@@ -96,6 +95,7 @@ impl Field {
     }
 }
 
+/// Terminals paste a line break as a carriage return.
 pub fn with_newlines(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")
 }

@@ -34,6 +34,11 @@ pub enum Source {
     Given,
     /// They are given, and too few to narrow down.
     Few,
+    /// They are not to do something, and to do it. So `y` and `n` choose too.
+    YesOrNo,
+    Agents,
+    /// Sets of agents, for a comparison.
+    Contenders,
     Models(AgentId),
     Routes,
     /// The daemon finds them for what is typed.
@@ -85,14 +90,21 @@ impl Menu {
         note: String,
         items: impl IntoIterator<Item = Item>,
     ) -> Self {
-        let items = [Item::plain("Cancel", Intent::Nothing)].into_iter().chain(items);
-        Self { note, ..Self::new(title, Source::Few, items) }
+        let cancel = Item::plain("Cancel", Intent::Nothing);
+        let items: Vec<_> = [cancel].into_iter().chain(items).collect();
+        let source = if items.len() == 2 { Source::YesOrNo } else { Source::Few };
+        Self { note, ..Self::new(title, source, items) }
     }
 
     #[must_use]
     pub fn selecting(mut self, index: Option<usize>) -> Self {
-        self.list.selected = index.unwrap_or(0);
+        self.select(index);
         self
+    }
+
+    /// Once something is typed, the best match stays selected.
+    pub fn select(&mut self, index: Option<usize>) {
+        self.list.selected = index.filter(|_| self.filter.is_empty()).unwrap_or(0);
     }
 
     pub fn fill(&mut self, items: impl IntoIterator<Item = Item>) {
@@ -100,39 +112,46 @@ impl Menu {
         self.narrow();
     }
 
-    /// What the selected item stands for.
-    pub fn choose(mut self) -> Intent {
-        let index = self.shown.get(self.list.selected);
-        index.map_or(Intent::Nothing, |&index| self.items.swap_remove(index).intent)
+    /// What the key chooses, if anything. Enter waits for there to be something to choose.
+    pub fn choose(&mut self, key: &str) -> Option<Intent> {
+        let index = match (key, &self.source) {
+            ("enter", _) => *self.shown.get(self.list.selected)?,
+            ("n", Source::YesOrNo) => 0,
+            ("y", Source::YesOrNo) => 1,
+            _ => return None,
+        };
+        Some(std::mem::replace(&mut self.items[index].intent, Intent::Nothing))
     }
 
     pub fn press(&mut self, key: KeyEvent) -> Option<Query> {
-        let is_done = self.list.go_beside_field(&key_name(key), self.shown.len())
-            || self.source == Source::Few;
-        (!is_done && self.filter.press(key)).then(|| self.retyped())?
+        let name = key_name(key);
+        let breaks_line = name.ends_with("enter") || ["ctrl+j", "ctrl+m", "tab"].contains(&&*name);
+        let is_done = self.list.go_beside_field(&name, self.shown.len()) || !self.has_filter();
+        (!is_done && !breaks_line && self.filter.press(key)).then(|| self.retyped())?
     }
 
     pub fn paste(&mut self, text: &str) -> Option<Query> {
-        if self.source != Source::Few {
-            self.filter.insert(&text[..text.floor_char_boundary(200)].replace(['\r', '\n'], " "));
+        if !self.has_filter() {
+            return None;
         }
+        self.filter.insert(&text[..text.floor_char_boundary(200)].replace(char::is_control, " "));
         self.retyped()
     }
 
     pub fn draw(&mut self, canvas: &mut Canvas, screen: Rect) {
-        let margin = screen.width.saturating_sub(WIDEST).div_ceil(2).max(screen.width / 20);
+        let margin = screen.width.saturating_sub(WIDEST).div_ceil(2);
         let mut area = screen.inner(Margin::new(margin, 0));
         cut_top(&mut area, usize::from(screen.height / 8));
         let note =
             line::beside(&Line::default(), PLAIN, &self.note, area.width.saturating_sub(4).into());
-        let head = note.len() + if self.source == Source::Few { note.len().min(1) } else { 2 };
+        let head = note.len() + if self.has_filter() { 2 } else { note.len().min(1) };
         let area = cut_top(&mut area, 2 + head + self.shown.len().clamp(1, MOST_ROWS));
 
         let mut inside = canvas.frame(area, PLAIN, Line::new(BOLD, &self.title));
         let mut head = cut_top(&mut inside, head);
         canvas.cursor = None;
         canvas.lines(head, note);
-        if self.source != Source::Few {
+        if self.has_filter() {
             let mut row = cut_top(&mut head, 1);
             cut_left(&mut row, 2);
             self.filter.draw(canvas, row, "Type to search");
@@ -145,6 +164,10 @@ impl Menu {
             let item = &self.items[self.shown[index]];
             spread(item.label.clone(), Line::new(DIM, &item.aside), width)
         });
+    }
+
+    fn has_filter(&self) -> bool {
+        !matches!(self.source, Source::Few | Source::YesOrNo)
     }
 
     fn retyped(&mut self) -> Option<Query> {

@@ -5,11 +5,14 @@ use loompad_display::style::{BOLD, PLAIN};
 use ratatui::layout::Rect;
 
 use super::{Canvas, Field, cut_bottom};
+use crate::composer::{Draft, fold};
 use crate::intent::Intent;
 
 pub struct Prompt {
     title: String,
     pub field: Field,
+    /// Those that the field has labels for.
+    pastes: Vec<String>,
     submit: Box<dyn FnOnce(String) -> Intent>,
 }
 
@@ -20,12 +23,17 @@ impl Prompt {
         submit: impl FnOnce(String) -> T + 'static,
     ) -> Self {
         let submit = Box::new(|text| submit(text).into());
-        Self { title: title.to_string(), field: Field::new(text), submit }
+        let Draft { text, pastes, .. } = Draft::of(text.to_owned());
+        Self { title: title.to_string(), field: Field::new(&text), pastes, submit }
+    }
+
+    pub fn paste(&mut self, text: &str) {
+        self.field.insert(&fold(text, &mut self.pastes));
     }
 
     /// A blank one does nothing.
     pub fn submit(self) -> Intent {
-        match self.field.text() {
+        match (Draft { text: self.field.text(), pastes: self.pastes, ..Draft::default() }).whole() {
             text if text.trim().is_empty() => Intent::Nothing,
             text => (self.submit)(text),
         }
