@@ -9,7 +9,7 @@ use crate::support::*;
 on_each_agent!(the_ui_knows_the_chat_and_the_chat_learns_what_happened_there);
 
 /// For a user who has been through each UI's first-run questions.
-fn accustomed() -> Loom {
+pub fn accustomed() -> Loom {
     let loom = loom();
     let project = loom.project().to_string_lossy().into_owned();
     let state = json!({
@@ -36,7 +36,7 @@ fn open(loom: &Loom, agent: Agent) -> Terminal {
 }
 
 /// Enter straight after other keys would count as part of a paste.
-fn say(terminal: &mut Terminal, text: &str) {
+pub fn say(terminal: &mut Terminal, text: &str) {
     terminal.press(&format!("\x1b[200~{text}\x1b[201~"));
     terminal.wait_for(text);
     terminal.press("\r");

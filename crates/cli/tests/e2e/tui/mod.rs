@@ -7,6 +7,9 @@ use rustix::process::Signal;
 use crate::routes::{TASK, with_crew};
 use crate::support::*;
 
+mod drafts;
+mod managing;
+
 const READY: &str = "ctrl+p commands";
 const CTRL_D: &str = "\x04";
 const F3: &str = "\x1bOR";
@@ -24,6 +27,10 @@ fn send(terminal: &mut Terminal, text: &str) {
     terminal.press(text);
     terminal.wait_for(&format!("› {text}"));
     terminal.press("\r");
+}
+
+fn wait_for_runs(terminal: &Terminal, runs: usize) -> String {
+    terminal.wait_until("the runs have ended", |it| it.contents().matches("● done").count() == runs)
 }
 
 /// A box takes no key in its first moments, so Enter is pressed until it is taken.
@@ -50,7 +57,8 @@ fn a_handoff_an_approval_and_an_undo() {
     terminal.wait_for("✓ codex");
 
     send(&mut terminal, "Deploy. We only ever use port 7421.");
-    assert_has(&terminal.wait_for("1 needs you"), "claude wants to run");
+    terminal.wait_for("1 needs you");
+    terminal.wait_for("claude wants to run");
     approve(&mut terminal, &loom);
     terminal.wait_for("Sadly,");
     rest.release();
@@ -110,8 +118,7 @@ fn a_file_a_skill_an_attachment_and_the_editor_all_reach_the_model() {
     terminal.press("/tid");
     terminal.wait_for("claude: Tidies.");
     terminal.press("\tthe attic\r");
-    terminal
-        .wait_until("a second run has ended", |it| it.contents().matches("● done").count() == 2);
+    wait_for_runs(&terminal, 2);
     assert_has(&seen(&loom), "Sweep.");
 }
 
