@@ -1,6 +1,7 @@
 //! The loop that feeds the app, and carries out its effects. All I/O is here.
 
 mod attachments;
+mod attention;
 mod clipboard;
 mod drafts;
 mod link;
@@ -25,6 +26,7 @@ use tokio::sync::mpsc::{self, Receiver, Sender, UnboundedSender};
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{Instant, sleep_until, timeout};
 
+use self::attention::Gaze;
 use self::drafts::Drafts;
 use self::link::Link;
 use self::orders::Placed;
@@ -85,6 +87,7 @@ struct Runtime {
     terminal: Terminal,
     signals: Signals,
     drafts: Drafts,
+    gaze: Gaze,
     /// The overview, and the outcomes of orders.
     inbox: Receiver<Input>,
     orders: UnboundedSender<Placed>,
@@ -111,7 +114,18 @@ impl Runtime {
         let feed = link.clone();
         tokio::spawn(async move { feed.follow_overview(sender).await });
         let (app, visit) = (App::new(site.clone(), draft, now()), Visit::new(0, site));
-        Ok(Self { app, link, terminal: Terminal::take()?, signals, drafts, inbox, orders, visit })
+        let gaze = Gaze::start(link.client());
+        Ok(Self {
+            app,
+            link,
+            terminal: Terminal::take()?,
+            signals,
+            drafts,
+            gaze,
+            inbox,
+            orders,
+            visit,
+        })
     }
 
     async fn run(mut self) -> io::Result<Farewell> {
@@ -156,6 +170,7 @@ impl Runtime {
                 () = self.signals.next() => return Ok(true),
                 typed = keyboard.recv() => {
                     let Some(mut typed) = typed else { return Ok(false) };
+                    self.gaze.stir(typed.focus, &self.visit.site);
                     for input in typed.inputs.drain(..) {
                         self.app.update(input, now());
                         if self.carry_out_effects().await? {
@@ -185,6 +200,7 @@ impl Runtime {
                 Effect::Follow(site) => {
                     self.visit = Visit::new(self.visit.number + 1, site);
                     self.visit.follow(self.link.clone());
+                    self.gaze.stir(None, &self.visit.site);
                     Ok(())
                 }
                 Effect::Query(query) => {
@@ -248,6 +264,7 @@ impl Runtime {
     /// The draft is saved first, since the user may never come back.
     fn lend<T>(&mut self, borrower: impl FnOnce(&Link) -> T) -> io::Result<T> {
         self.app.draft_to_save().map(|draft| self.drafts.save(&draft));
+        self.gaze.stir(Some(false), &self.visit.site);
         self.terminal.lend();
         let outcome = borrower(&self.link);
         self.signals.overlook_keyboard();

@@ -7,8 +7,8 @@ use std::time::Duration;
 use std::{env, panic, process, thread};
 
 use crossterm::event::{
-    self, DisableBracketedPaste, EnableBracketedPaste, Event, KeyEventKind,
-    KeyboardEnhancementFlags, MouseEventKind, PopKeyboardEnhancementFlags,
+    self, DisableBracketedPaste, DisableFocusChange, EnableBracketedPaste, EnableFocusChange,
+    Event, KeyEventKind, KeyboardEnhancementFlags, MouseEventKind, PopKeyboardEnhancementFlags,
     PushKeyboardEnhancementFlags,
 };
 use crossterm::style::Print;
@@ -45,6 +45,8 @@ pub struct Terminal {
 /// one of its keys starts gets the keyboard to itself.
 pub struct Typed {
     pub inputs: Vec<Input>,
+    /// Whether the terminal has the focus, if it has just said.
+    pub focus: Option<bool>,
     _turn: oneshot::Sender<()>,
 }
 
@@ -72,9 +74,9 @@ impl Terminal {
     pub fn keyboard() -> mpsc::Receiver<Typed> {
         let (sender, typed) = mpsc::channel(1);
         thread::spawn(move || {
-            while let Ok(inputs) = read() {
+            while let Ok((inputs, focus)) = read() {
                 let (_turn, is_over) = oneshot::channel();
-                if sender.blocking_send(Typed { inputs, _turn }).is_err() {
+                if sender.blocking_send(Typed { inputs, focus, _turn }).is_err() {
                     break;
                 }
                 _ = is_over.blocking_recv();
@@ -107,7 +109,13 @@ impl Terminal {
         IS_TAKEN.store(true, Ordering::SeqCst);
         enable_raw_mode()?;
         // Terminals differ on the width of some emoji, and a row that wrapped would shift the rest.
-        execute!(io::stdout(), EnterAlternateScreen, DisableLineWrap, EnableBracketedPaste)?;
+        execute!(
+            io::stdout(),
+            EnterAlternateScreen,
+            DisableLineWrap,
+            EnableBracketedPaste,
+            EnableFocusChange
+        )?;
         // This tells Shift-Enter from Enter, where the terminal can.
         execute!(
             io::stdout(),
@@ -135,15 +143,21 @@ fn give_back() {
         // First, so that a key typed at the sight of the shell's screen is not taken raw.
         _ = disable_raw_mode();
         let mut out = io::stdout();
-        _ = queue!(out, EndSynchronizedUpdate, Print(MOUSE_OFF), PopKeyboardEnhancementFlags);
+        _ = queue!(
+            out,
+            EndSynchronizedUpdate,
+            Print(MOUSE_OFF),
+            DisableFocusChange,
+            PopKeyboardEnhancementFlags
+        );
         _ = queue!(out, DisableBracketedPaste, EnableLineWrap, LeaveAlternateScreen, cursor::Show);
         _ = out.flush();
     }
 }
 
 /// Waits for an event, and takes all that came with it.
-fn read() -> io::Result<Vec<Input>> {
-    let mut inputs = Vec::new();
+fn read() -> io::Result<(Vec<Input>, Option<bool>)> {
+    let (mut inputs, mut focus) = (Vec::new(), None);
     loop {
         inputs.extend(match event::read()? {
             Event::Key(key) if key.kind != KeyEventKind::Release => Some(Input::Key(key)),
@@ -155,10 +169,14 @@ fn read() -> io::Result<Vec<Input>> {
                 Some(Input::Wheel(WHEEL_ROWS))
             }
             Event::Resize(..) => Some(Input::Tick),
+            event @ (Event::FocusGained | Event::FocusLost) => {
+                focus = Some(event == Event::FocusGained);
+                None
+            }
             _ => None,
         });
         if !event::poll(INSTANT)? {
-            return Ok(inputs);
+            return Ok((inputs, focus));
         }
     }
 }

@@ -4,7 +4,7 @@ use std::net::TcpStream;
 
 use loompad_protocol::{Alert, Code, Device, Place, Push, PushState, PushSubscription};
 use loompad_testkit::push_service::{Delivery, PushService};
-use loompad_testkit::{Loom, Reply, wait_until};
+use loompad_testkit::{Loom, Reply, Terminal, wait_until};
 use serde_json::json;
 use tokio_tungstenite::tungstenite::{Message, WebSocket};
 
@@ -129,6 +129,33 @@ fn only_a_person_who_looks_at_the_chat_holds_its_push_back() {
     finish(watched);
     drop(tab);
     assert_eq!(pushed(5)[4..], ["watched"]);
+}
+
+#[test]
+fn the_terminal_ui_holds_a_push_back_only_while_it_knows_that_it_has_the_focus() {
+    const FOCUS_IN: &str = "\x1b[I";
+    const FOCUS_OUT: &str = "\x1b[O";
+    let (loom, mut service, _) = with_a_phone();
+    ["other", "shown"].iter().for_each(|title| _ = loom.ok(&["chat", "new", title]));
+    let finish = |chat| loom.ok(&["send", "--chat", chat, "-a", "a", "say hi"]);
+    let mut terminal = Terminal::run(&loom, &[]);
+    terminal.wait_for(" · edit");
+    assert_has(&terminal.output(), "\x1b[?1004h");
+
+    terminal.press("x");
+    terminal.wait_for("› x");
+    finish("2");
+    service.wait_for(1);
+
+    terminal.press(&format!("{FOCUS_IN}y"));
+    terminal.wait_for("› xy");
+    finish("2");
+    finish("1");
+    service.wait_for(2);
+    terminal.press(FOCUS_OUT);
+
+    let pushed: Vec<_> = service.wait_for(3).into_iter().map(|it| it.push.body).collect();
+    assert_eq!(pushed, ["shown", "other", "shown"]);
 }
 
 #[test]
