@@ -35,7 +35,7 @@ pub async fn run(Args { name, terminal, seconds, detach, format }: Args) -> Resu
     } else {
         show(&pairing);
     }
-    tailnet.problem.iter().for_each(|problem| ui::err().problem(problem));
+    tailnet.problem.iter().for_each(|problem| ui::err().warning(problem));
     if !tailnet.on {
         ui::err()
             .hint("Only this machine can open that. For a phone, run `loom up --tailnet` first.");

@@ -37,16 +37,21 @@ pub async fn run(Args { port, tailnet, no_tailnet, format }: Args) -> Result {
     let mut summary = format!("The daemon is running at {} (pid {}).", daemon.url, daemon.pid);
     match &daemon.tailnet.url {
         Some(url) => {
-            summary += &format!("\nOn your tailnet it is {url}. Add a phone with `loom pair`.")
+            summary += &format!("\nOn your tailnet it is {url}. Add a phone with `loom pair`.");
         }
         None if no_tailnet => summary += "\nOnly this machine can reach it.",
         None => {}
     }
     format.report(&daemon, summary);
     let Some(problem) = &daemon.tailnet.problem else { return Ok(Exit::Done) };
-    ui::err().problem(problem);
+    let has_failed = is_switching && daemon.tailnet.url.is_none();
+    if has_failed {
+        ui::err().problem(problem);
+    } else {
+        ui::err().warning(problem);
+    }
     if daemon.tailnet.on {
         ui::err().aside("Loom keeps trying, until you run `loom up --no-tailnet`.");
     }
-    Ok(if is_switching && daemon.tailnet.url.is_none() { Exit::Failed } else { Exit::Done })
+    Ok(if has_failed { Exit::Failed } else { Exit::Done })
 }

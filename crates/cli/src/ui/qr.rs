@@ -27,3 +27,21 @@ pub fn draw(rows: &[String]) -> Vec<Line> {
     let line = |y| Line::new(INK, (0..size).map(|x| cell(x, y)).collect::<String>());
     (0..size).step_by(2).map(line).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dark_modules_are_left_blank_within_a_light_margin() {
+        let lines = draw(&["110", "101", "010"].map(str::to_owned));
+        insta::assert_snapshot!(crate::ui::line::paint(&lines, false), @r"
+        ███████████
+        ███████████
+        ████ ▄▀████
+        █████▄█████
+        ███████████
+        ███████████
+        ");
+    }
+}

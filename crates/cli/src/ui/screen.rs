@@ -11,7 +11,7 @@ use rustix::termios::tcgetwinsize;
 use serde::Serialize;
 
 use super::line::{Line, beside, hang, paint};
-use super::style::{BAD, DIM, PLAIN, Style, THREAD};
+use super::style::{BAD, DIM, PLAIN, Style, THREAD, WARN};
 use super::text::{harmless, harmless_json};
 
 /// For results.
@@ -107,7 +107,16 @@ impl Screen {
     }
 
     pub fn problem(&self, problem: &Problem) {
-        self.labelled(BAD, "Error: ", &super::words::problem(problem));
+        self.explain(BAD, "Error: ", problem);
+    }
+
+    /// For one that the command has carried on in spite of.
+    pub fn warning(&self, problem: &Problem) {
+        self.explain(WARN, "Warning: ", problem);
+    }
+
+    fn explain(&self, style: Style, label: &str, problem: &Problem) {
+        self.labelled(style, label, &super::words::problem(problem));
         if let Some(hint) = &problem.hint {
             self.hint(hint);
         }

@@ -45,6 +45,7 @@ fn a_running_daemon_opens_to_exactly_the_tailnets_names_and_closes_again() {
     assert_eq!((daemon.pid, &daemon.tailnet.url), (before.pid, &https("")));
     assert_eq!(target(&tailscale, 443), daemon.url);
     assert_has(&loom.ok(&["status"]), &format!("Tailnet  https://{NAME}"));
+    assert_has(&loom.run(&["doctor", "--json"]).out, &format!(r#""ok","detail":"https://{NAME}""#));
     assert!(TcpStream::connect(at("127.100.0.2")).is_err(), "it listens on all addresses");
     let from = |origin: &str| {
         phone.api.call("GET ~/chats", &format!("{by_serve}Origin: {origin}\r\n"), "").0
@@ -159,10 +160,10 @@ fn each_thing_in_the_way_has_its_next_step() {
     Error: Tailscale is waiting for this machine to be approved
     Hint: Approve it at https://login.tailscale.com/admin/machines.
     [exit 1, reach: none]
-    Error: your tailnet has no HTTPS certificates, which push needs
+    Warning: your tailnet has no HTTPS certificates, which push needs
     Hint: Switch on MagicDNS and HTTPS Certificates at https://login.tailscale.com/admin/dns.
     [exit 0, reach: plain]
-    Error: Tailscale does not let this user set up HTTPS, which push needs
+    Warning: Tailscale does not let this user set up HTTPS, which push needs
     Hint: Allow it with `sudo tailscale set --operator=$USER`.
     [exit 0, reach: plain]
     Error: Tailscale is not installed
