@@ -12,8 +12,8 @@ use rust_embed::Embed;
 
 /// Only the app's own files run or load, and it can talk to nothing but this daemon.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; \
-    img-src 'self' blob:; connect-src 'self'; base-uri 'none'; form-action 'none'; \
-    frame-ancestors 'none'";
+    img-src 'self' blob:; connect-src 'self'; manifest-src 'self'; worker-src 'self'; \
+    base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
 const NOT_BUILT: &str = "This debug build of Loom has no web app. Run `cargo xtask web`.\n";
 

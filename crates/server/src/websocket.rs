@@ -56,7 +56,12 @@ async fn forward(items: impl Stream<Item: Serialize>, mut socket: WebSocket) -> 
                 let Some(item) = item else { return socket.send(Message::Close(None)).await.ok() };
                 socket.send(Message::text(serde_json::to_string(&item).ok()?)).await.ok()?;
             }
-            incoming = socket.recv() => drop(incoming?.ok()?),
+            incoming = socket.recv() => {
+                // A page cannot send a real ping, so this is how it finds a dead connection.
+                if matches!(incoming?.ok()?, Message::Text(text) if text.is_empty()) {
+                    socket.send(Message::text("")).await.ok()?;
+                }
+            }
         }
     }
 }
