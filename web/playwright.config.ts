@@ -3,7 +3,7 @@ import { launchOptions } from "./e2e/support/browser";
 
 export default defineConfig({
   testDir: "e2e",
-  projects: [{ name: "tests" }, { name: "tour", testMatch: "tour.ts" }],
+  projects: [{ name: "tests" }, { name: "tour", testMatch: /tour\.ts$/ }],
   fullyParallel: true,
   forbidOnly: true,
   workers: 2,

@@ -1,8 +1,40 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import react from "@vitejs/plugin-react";
-import { defineConfig, type Plugin } from "vite";
+import { defineConfig, type Plugin, transformWithOxc } from "vite";
+
+const BASE = "/app/";
+
+/** What is of no use without the daemon, or only to a few, is fetched when it is wanted. */
+const NOT_KEPT = /grammars|Terminal|cyrillic|vietnamese|-512\.png|\.(txt|html)$/;
+
+/** What both shells need goes in one file, not in one for each pane that shares some of it. */
+const CHUNKS = [
+  {
+    name: "app",
+    test: /\/(main|views|locate|summary|DialogHost|Dock\w+|AgentKindsProvider)\.tsx?$/,
+  },
+  { name: "app", test: /lucide-react|\/(Meter|Switch|layout|pages|sections)\./, minShareCount: 2 },
+];
+
+/** Writes the service worker, with the list of the files that it keeps. */
+const worker: Plugin = {
+  name: "worker",
+  async writeBundle({ dir = "" }, bundle): Promise<void> {
+    const names = [...Object.keys(bundle), ...readdirSync("public")].sort();
+    const hash = createHash("sha256");
+    for (const name of names) hash.update(readFileSync(resolve(dir, name)));
+    const files = ["", ...names.filter((name) => !NOT_KEPT.test(name))].map((name) => BASE + name);
+    const build = JSON.stringify({ id: hash.digest("hex"), files });
+    const source = "worker/worker.ts";
+    const { code } = await transformWithOxc(readFileSync(source, "utf8"), source);
+    // Firefox runs no worker that is a module.
+    const script = `const BUILD = ${build};\n${code.replace("export {};", "")}`;
+    writeFileSync(resolve(dir, "worker.js"), script);
+  },
+};
 
 /** The daemon serves these as they are, to a browser that takes gzip. */
 const gzip: Plugin = {
@@ -16,8 +48,8 @@ const gzip: Plugin = {
 };
 
 export default defineConfig({
-  base: "/app/",
-  plugins: [react(), gzip],
+  base: BASE,
+  plugins: [react(), worker, gzip],
   build: {
     outDir: "../crates/server/app",
     emptyOutDir: true,
@@ -26,9 +58,6 @@ export default defineConfig({
     chunkSizeWarningLimit: 1_000,
     license: { fileName: "licenses.txt" },
     reportCompressedSize: false,
-    // What every page needs goes in one file, not in one for each pane that shares some of it.
-    rolldownOptions: {
-      output: { codeSplitting: { groups: [{ name: "app", tags: ["$initial"] }] } },
-    },
+    rolldownOptions: { output: { codeSplitting: { groups: CHUNKS } } },
   },
 });

@@ -3,6 +3,7 @@ import {
   chooseAgent,
   editor,
   lastRequest,
+  said,
   send,
   thread,
   turnsEnded,
@@ -11,9 +12,6 @@ import { expect, expectAccessible, test } from "./support/test";
 
 const PNG =
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg==";
-
-const said = async (loom) =>
-  (await loom.json("log")).filter((it) => it.role === "user").map((it) => it.text);
 
 test("Enter commits an input method's text, and does not send it", async ({ loom, page, open }) => {
   await loom.addScripted("echo");
@@ -103,23 +101,4 @@ test("the model and the mode that are picked are the run's", async ({ loom, page
   await turnsEnded(page, 1);
   expect((await lastRequest(loom)).model).toBe("two");
   await expect(thread(page).getByRole("heading", { name: /opencode/ })).toContainText("Read only");
-});
-
-test("a message whose answer was lost stays in the composer, and runs once", async ({
-  loom,
-  page,
-  open,
-}) => {
-  await loom.addScripted("echo");
-  await loom.run("handoff", "echo");
-  await open();
-  await page.route("**/messages", (route) => route.fetch().then(() => route.abort()), { times: 1 });
-  await editor(page).fill("Only once.");
-  await editor(page).press("Enter");
-  await expect(page.getByRole("alert")).toContainText("does not answer");
-
-  await page.reload();
-  await button(page, "Send").click();
-  await expect(editor(page)).toHaveValue("");
-  expect(await said(loom)).toEqual(["Only once."]);
 });

@@ -1,6 +1,7 @@
 import "@fontsource-variable/geist";
 import "./styles/tokens.css";
 import "./styles/base.css";
+import "./install/offer";
 import { CSPProvider } from "@base-ui/react/csp-provider";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
@@ -8,18 +9,20 @@ import { createRoot } from "react-dom/client";
 import { queries } from "./api/queries";
 import { signInFromLink } from "./api/signIn";
 import { App } from "./shell/App";
+import { followWindow } from "./shell/shells";
 import { applyTheme } from "./shell/theme";
 
 applyTheme();
 addEventListener("hashchange", signInFromLink);
-await signInFromLink();
-
-createRoot(document.getElementById("root") as HTMLElement).render(
-  <StrictMode>
-    <CSPProvider disableStyleElements>
-      <QueryClientProvider client={queries}>
-        <App />
-      </QueryClientProvider>
-    </CSPProvider>
-  </StrictMode>,
+// Not awaited: a shell imports from this file's bundle, and would wait for it in turn.
+void Promise.all([signInFromLink(), followWindow()]).then(() =>
+  createRoot(document.getElementById("root") as HTMLElement).render(
+    <StrictMode>
+      <CSPProvider disableStyleElements>
+        <QueryClientProvider client={queries}>
+          <App />
+        </QueryClientProvider>
+      </CSPProvider>
+    </StrictMode>,
+  ),
 );

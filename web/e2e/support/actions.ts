@@ -5,12 +5,14 @@ export const editor = (page: Page) => page.getByRole("textbox", { name: "Message
 export const button = (within, name) => within.getByRole("button", { name, exact: true });
 export const dialog = (page: Page, name) => page.getByRole("dialog", { name });
 export const dock = (page: Page, name) => page.getByRole("complementary", { name });
+export const outbox = (page: Page) => page.locator("[aria-label=Outbox] li");
 
 /** Returns once the daemon has the message. */
 export async function send(page: Page, text) {
   await editor(page).fill(text);
   await editor(page).press("Enter");
   await expect(editor(page)).toHaveValue("");
+  await expect(outbox(page)).toHaveCount(0);
 }
 
 export async function chooseAgent(page: Page, name) {
@@ -32,4 +34,9 @@ export function importChat(loom, rows) {
 
 export async function lastRequest(loom) {
   return (await loom.requests()).at(-1);
+}
+
+/** The user's messages, as the current chat's log has them. */
+export async function said(loom) {
+  return (await loom.json("log")).filter((it) => it.role === "user").map((it) => it.text);
 }

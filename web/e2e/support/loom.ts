@@ -31,11 +31,19 @@ export class Loom {
   project: string;
   /** The whole environment of the sandbox's user. */
   env: Record<string, string>;
-  #stage = spawn(program("stage"), [program("loom")], { stdio: ["pipe", "pipe", "inherit"] });
-  #answers = createInterface(this.#stage.stdout)[Symbol.asyncIterator]();
+  /** With `--tailnet`: the browser of a phone that shares nothing else with the daemon. */
+  phone?: { browser: string };
+  #stage;
+  #answers;
 
-  static async start() {
-    const loom = new Loom();
+  private constructor(flags: string[]) {
+    const stdio = ["pipe", "pipe", "inherit"];
+    this.#stage = spawn(program("stage"), [program("loom"), ...flags], { stdio });
+    this.#answers = createInterface(this.#stage.stdout)[Symbol.asyncIterator]();
+  }
+
+  static async start(...flags: string[]) {
+    const loom = new Loom(flags);
     return Object.assign(loom, await loom.#answer()) as Loom;
   }
 
@@ -69,6 +77,21 @@ export class Loom {
   /** What has reached the model, oldest first: each with `agent`, `model`, `text` and `body`. */
   requests() {
     return this.#order("requests");
+  }
+
+  /** With `--push`: a subscription at the loopback push service. */
+  pushSubscription() {
+    return this.#order("pushSubscription");
+  }
+
+  /** What that service has verified and decrypted, each with `endpoint`, `key` and `push`. */
+  pushes() {
+    return this.#order("pushes");
+  }
+
+  /** With `--tailnet`: puts the scripted Tailscale in a state. */
+  tailscale(state) {
+    return this.#order({ tailscale: state });
   }
 
   /** The output of a program in the sandbox, which has to succeed. */

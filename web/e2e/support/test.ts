@@ -4,26 +4,40 @@ import { Loom } from "./loom";
 
 export { expect };
 
-export const test = base.extend<{ loom: Loom; open: () => Promise<void> }>({
-  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from it
-  loom: async ({}, use) => {
-    const loom = await Loom.start();
+interface Fixtures {
+  /** What the stage has besides the agents and their model. */
+  stage: "--push" | "--tailnet" | undefined;
+  loom: Loom;
+  faults: string[];
+  open: () => Promise<void>;
+}
+
+export const test = base.extend<Fixtures>({
+  stage: [undefined, { option: true }],
+
+  loom: async ({ stage }, use) => {
+    const loom = await Loom.start(...(stage ? [stage] : []));
     await use(loom);
     await loom.stop();
   },
 
-  /** Opens the app as `loom web` does. An uncaught error or a breach of its policy fails the test. */
-  open: async ({ loom, page }, use) => {
+  /** An uncaught error or a breach of the app's policy fails a test that has this. */
+  faults: async ({ page }, use) => {
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.stack));
     page.on("console", (message) => {
       if (message.text().includes("Content Security Policy")) faults.push(message.text());
     });
+    await use(faults);
+    expect(faults).toEqual([]);
+  },
+
+  /** Opens the app as `loom web` does. */
+  open: async ({ loom, page, faults: _ }, use) => {
     await use(async () => {
       await page.goto(await loom.link());
       await expect(page.getByRole("contentinfo")).toContainText("Connected");
     });
-    expect(faults).toEqual([]);
   },
 });
 

@@ -1,42 +1,43 @@
 import createClient from "openapi-fetch";
+import { doubt, provenToken } from "./proof";
+import { Refusal, UNREACHABLE } from "./refusal";
 import type { Problem, paths } from "./schema";
-import { token, useSession } from "./session";
+import { signOut } from "./session";
+
+export { problemOf, Refusal, UNREACHABLE } from "./refusal";
+
+let underWay = new AbortController();
 
 /** The daemon's API, typed by its spec. Pass each call to `answer`. */
-export const api = createClient<paths>();
-
-api.use({
-  onRequest({ request }): void {
-    request.headers.set("Authorization", `Bearer ${token()}`);
-  },
-  onResponse({ request, response, schemaPath }): void {
-    const isCurrent = request.headers.get("Authorization") === `Bearer ${token()}`;
-    if (response.status === 401 && isCurrent && schemaPath !== "/v1/sign-in") {
-      useSession.setState({ device: null });
-    }
-  },
-});
-
-export class Refusal extends Error {
-  constructor(readonly problem: Problem) {
-    super(problem.message);
-  }
-}
-
-export const UNREACHABLE: Problem = {
-  code: "unavailable",
-  message: "the daemon does not answer",
-  hint: "Start it with `loom up`.",
-};
+export const api = createClient<paths>({ fetch: call });
 
 /** What the call returned. It throws a `Refusal`. */
-export async function answer<T>(call: Promise<{ data?: T; error?: Problem }>): Promise<T> {
-  const { data, error } = await call.catch(() => ({ data: undefined, error: UNREACHABLE }));
-  if (error !== undefined) throw new Refusal(error.code ? error : UNREACHABLE);
-  return data as T;
+export async function answer<T>(
+  call: Promise<{ data?: T; error?: Problem; response: Response }>,
+): Promise<T> {
+  const outcome = await call.catch(() => undefined);
+  if (outcome?.response.ok) return outcome.data as T;
+  // A proxy such as `tailscale serve` answers for a daemon that is down, and with no problem.
+  throw new Refusal(outcome?.error?.code ? outcome.error : UNREACHABLE);
 }
 
-export function problemOf(error: unknown): Problem {
-  if (error instanceof Refusal) return error.problem;
-  return { code: "internal", message: error instanceof Error ? error.message : String(error) };
+/** The network has gone silent, and would keep the calls that are under way for minutes. */
+export function abandonCalls(): void {
+  underWay.abort();
+  underWay = new AbortController();
+}
+
+async function call(request: Request): Promise<Response> {
+  const token = request.url.endsWith("/v1/sign-in") ? undefined : await provenToken();
+  if (token) request.headers.set("Authorization", `Bearer ${token}`);
+  // An upload may itself be what has silenced a slow network.
+  const isUpload = request.headers.get("Content-Type") === "application/octet-stream";
+  const signal = isUpload ? request.signal : AbortSignal.any([request.signal, underWay.signal]);
+  const response = await fetch(request, { signal }).catch((error) => {
+    doubt();
+    throw error;
+  });
+  if (response.status === 502) doubt();
+  if (response.status === 401 && token) signOut(token);
+  return response;
 }

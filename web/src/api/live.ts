@@ -1,6 +1,7 @@
 import { create } from "zustand";
 import { liveKey, refresh } from "./queries";
 import type { Overview, ProjectState } from "./schema";
+import { onSignOut } from "./session";
 import { keepOpen } from "./socket";
 
 interface Live {
@@ -11,11 +12,21 @@ interface Live {
 
 export const useLive = create<Live>(() => ({ connection: "connecting" }));
 
+onSignOut(() => useLive.setState(useLive.getInitialState(), true));
+
+/** Calls back whenever the daemon is reached anew, until the function that it returns is called. */
+export function onConnected(act: () => void): () => void {
+  return useLive.subscribe(({ connection }, before) => {
+    if (connection === "connected" && before.connection !== "connected") act();
+  });
+}
+
 /** Keeps the projects and their queries current, until the function that it returns is called. */
 export function followProjects(): () => void {
   return keepOpen<Overview>({
     path: () => "/v1/overview",
     onDrop: () => useLive.setState({ connection: "offline" }),
+    onSilence: () => useLive.setState({ connection: "connecting" }),
     onMessage({ projects }): void {
       const before = useLive.getState();
       useLive.setState({ connection: "connected", projects });

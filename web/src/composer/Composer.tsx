@@ -11,6 +11,7 @@ import {
 } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import { handOff } from "../agents/agents";
+import { useLive } from "../api/live";
 import { useAction } from "../api/queries";
 import type { Timing } from "../api/schema";
 import { navigate } from "../navigation/location";
@@ -30,27 +31,32 @@ import { attach, sendDraft } from "./send";
 
 export function Composer({ onSent }: { onSent: () => void }): ReactNode {
   const workplace = useWorkplace();
-  const { ids } = workplace;
+  const { ids, chat } = workplace;
   const { text, attachments, choices } = useDraft(ids);
   const status = useStatus().data;
+  const isOffline = useLive((live) => live.connection === "offline");
   const chooser = useRef<HTMLInputElement>(null);
 
   const switching = useAction((agent: string) => handOff(workplace, agent));
-  const agent = (switching.isPending ? switching.variables : status?.next) ?? undefined;
+  const next = status ? status.next : isOffline ? chat.agent : undefined;
+  const agent = (switching.isPending ? switching.variables : next) ?? undefined;
   const upload = useAction((files: File[]) => attach(ids, files));
   const stop = useAction(() => interrupt(ids));
-  const sending = useAction((timing: Timing) => sendDraft(workplace, agent, timing).then(onSent), {
+  const sending = useAction((timing: Timing) => sendDraft(workplace, agent, timing), {
     showsItsError: true,
   });
 
   const isRunning = status?.running.some((run) => run.chat === ids.chat);
-  // The status names the agent, and so which of the saved choices go with the message.
+  // The agent has to be known, since that says which of the saved choices go with the message.
   const canSend =
-    status !== undefined &&
+    (status !== undefined || agent !== undefined) &&
     (text.trim() !== "" || attachments.length > 0) &&
-    !sending.isPending &&
     !upload.isPending;
-  const send = (timing: Timing): void => void (canSend && sending.mutate(timing));
+  function send(timing: Timing): void {
+    if (!canSend) return;
+    sending.mutate(timing);
+    onSent();
+  }
   const carried = {
     attachments: attachments.length > 0 ? attachments : undefined,
     mode: agent ? choices[agent]?.mode : undefined,
@@ -104,10 +110,11 @@ export function Composer({ onSent }: { onSent: () => void }): ReactNode {
         onFiles={upload.mutate}
       />
       <div className={styles.tools}>
-        <AgentPicker agent={agent} onChange={switching.mutate} />
-        {picker && <ModelPicker {...picker} />}
-        {picker && <ModePicker {...picker} />}
-        <span className="grow" />
+        <div className={styles.choices}>
+          <AgentPicker agent={agent} onChange={switching.mutate} />
+          {picker && <ModelPicker {...picker} />}
+          {picker && <ModePicker {...picker} />}
+        </div>
         <input
           ref={chooser}
           type="file"
@@ -121,17 +128,21 @@ export function Composer({ onSent }: { onSent: () => void }): ReactNode {
         <IconButton
           icon={Paperclip}
           label="Attach files"
+          className={styles.attach}
           onClick={() => chooser.current?.click()}
         />
         <IconButton
           icon={ReceiptText}
           label="Preview the next packet"
+          className={styles.preview}
           onClick={() => navigate({ dock: { kind: "next" } })}
         />
         <Menu
           side="top"
           align="end"
-          trigger={<IconButton icon={Ellipsis} label="Other ways to send" />}
+          trigger={
+            <IconButton icon={Ellipsis} label="Other ways to send" className={styles.more} />
+          }
         >
           <MenuItem disabled={!isRunning || !canSend} onSelect={() => send("steer")}>
             <CornerDownRight /> Steer the running turn
@@ -151,7 +162,7 @@ export function Composer({ onSent }: { onSent: () => void }): ReactNode {
             icon={Square}
             variant="secondary"
             label="Stop"
-            className={styles.round}
+            className={`${styles.round} ${styles.stop}`}
             disabled={stop.isPending}
             onClick={() => stop.mutate()}
           />
@@ -160,8 +171,10 @@ export function Composer({ onSent }: { onSent: () => void }): ReactNode {
           icon={ArrowUp}
           variant="primary"
           label={isRunning ? "Queue" : "Send"}
-          className={styles.round}
+          className={`${styles.round} ${styles.send}`}
           disabled={!canSend}
+          // The text keeps the focus, so a phone's keyboard stays.
+          onMouseDown={(event) => event.preventDefault()}
           onClick={() => send("queue")}
         />
       </div>

@@ -7,11 +7,14 @@ import {
   useState,
 } from "react";
 import { flushSync } from "react-dom";
+import { isPhone, isTouch } from "../lib/device";
 import { isComposing, stepChoice } from "../lib/keys";
 import { Options, optionId } from "../ui/Options";
 import styles from "./Composer.module.css";
 import { complete, fragmentAt } from "./completion";
 import { useSuggestions } from "./useSuggestions";
+
+const HINT = ". @ for files, / for commands";
 
 interface Props {
   text: string;
@@ -48,15 +51,14 @@ export function Editor({ text, agent, onChange, onSend, onFiles }: Props): React
     if (suggestion && next !== undefined) choose(next);
     else if (suggestion && (event.key === "Enter" || event.key === "Tab")) pick(suggestion);
     else if (suggestion && event.key === "Escape") setCaret(undefined);
-    else if (event.key === "Enter") onSend();
+    else if (event.key === "Enter" && sends(event)) onSend();
     else return;
     event.preventDefault();
   }
 
   useLayoutEffect(() => {
     // Not on a touch screen, where it would bring up the keyboard, and not from under the user.
-    if (matchMedia("(pointer: fine)").matches && document.activeElement === document.body)
-      box.current?.focus();
+    if (!isTouch() && document.activeElement === document.body) box.current?.focus();
   }, []);
 
   return (
@@ -87,7 +89,7 @@ export function Editor({ text, agent, onChange, onSend, onFiles }: Props): React
         aria-autocomplete="list"
         aria-controls={suggestion && list}
         aria-activedescendant={suggestion && optionId(list, chosen)}
-        placeholder={`Message ${agent ?? "an agent"}. @ for files, / for commands`}
+        placeholder={`Message ${agent ?? "an agent"}${isPhone() ? "" : HINT}`}
         value={text}
         onChange={({ target }) => {
           onChange(target.value);
@@ -110,4 +112,9 @@ export function Editor({ text, agent, onChange, onSend, onFiles }: Props): React
       />
     </div>
   );
+}
+
+/** A touch screen's keyboard has no other way to make a new line. */
+function sends({ ctrlKey, metaKey }: KeyboardEvent): boolean {
+  return !isTouch() || ctrlKey || metaKey;
 }

@@ -1,4 +1,5 @@
 import type { Attachment, Mode } from "../api/schema";
+import { onSignOut } from "../api/session";
 import { remembered } from "../lib/remembered";
 import type { Workplace } from "../shell/workplace";
 
@@ -14,13 +15,13 @@ export interface Draft {
   attachments: Attachment[];
   /** For each agent. */
   choices: Record<string, Choice>;
-  /** That of a send whose answer never came. The same message goes again under it, and runs once. */
-  request?: string;
 }
 
 const BLANK: Draft = { text: "", attachments: [], choices: {} };
 
 const useDrafts = remembered<Record<string, Draft | undefined>>("drafts", {});
+
+onSignOut(() => useDrafts.setState({}, true));
 
 const keyOf = ({ project, chat }: Workplace["ids"]): string => `${project}/${chat}`;
 
@@ -32,9 +33,8 @@ export function readDraft(ids: Workplace["ids"]): Draft {
   return useDrafts.getState()[keyOf(ids)] ?? BLANK;
 }
 
-/** Any change makes it another message, unless it names its request. */
 export function changeDraft(ids: Workplace["ids"], change: Partial<Draft>): void {
-  const draft = { ...readDraft(ids), request: undefined, ...change };
+  const draft = { ...readDraft(ids), ...change };
   const isBlank = !draft.text && draft.attachments.length + Object.keys(draft.choices).length === 0;
   useDrafts.setState({ [keyOf(ids)]: isBlank ? undefined : draft });
 }

@@ -1,46 +1,31 @@
-import type { UseQueryOptions } from "@tanstack/react-query";
-import { answer, api } from "../api/client";
-import { queries } from "../api/queries";
-import { newRequestId } from "../api/requestId";
-import type { AgentCommand, Origin, Timing } from "../api/schema";
+import { answer, api, Refusal } from "../api/client";
+import type { Timing } from "../api/schema";
+import { outbox, post } from "../outbox/post";
 import type { Workplace } from "../shell/workplace";
-import { commandName } from "./completion";
 import { changeDraft, readDraft } from "./draft";
+import { joined } from "./joined";
 
-/** Asking starts the agent, so the answer is kept for a while. */
-export function commandsQuery(agent: string, body: Origin): UseQueryOptions<AgentCommand[]> {
-  return {
-    queryKey: ["commands", agent, body],
-    queryFn: () =>
-      answer(api.POST("/v1/agents/{agent}/commands", { params: { path: { agent } }, body })),
-    staleTime: 300_000,
-  };
-}
-
-/** The draft stays until the daemon has it on disk. */
+/** Moves the draft to the outbox. If the daemon refuses it there and then, it comes back. */
 export async function sendDraft(
   { ids, origin }: Workplace,
   agent: string | undefined,
   timing: Timing,
 ): Promise<void> {
-  const { text, attachments, choices, request: id = newRequestId() } = readDraft(ids);
-  changeDraft(ids, { request: id });
-  const name = commandName(text);
-  const commands = agent && name ? await queries.fetchQuery(commandsQuery(agent, origin)) : [];
-  const native = commands.some((command) => command.name === name);
-  const body = { id, text, attachments, agent, timing, native, ...(agent && choices[agent]) };
-  await answer(
-    api.POST("/v1/projects/{project}/chats/{chat}/messages", { params: { path: ids }, body }),
-  );
+  const { text, attachments, choices } = readDraft(ids);
+  const message = { text, attachments, agent, timing, ...(agent && choices[agent]) };
+  const id = outbox.add({ ids, origin, message });
+  changeDraft(ids, { text: "", attachments: [] });
+  await post();
+  const problem = outbox.find(id)?.problem;
+  if (!problem) return;
+  reopen(id, ids);
+  throw new Refusal(problem);
+}
 
-  // What was added meanwhile is the start of the next message.
-  const now = readDraft(ids);
-  changeDraft(ids, {
-    text: now.text.startsWith(text) ? now.text.slice(text.length) : now.text,
-    attachments: now.attachments.filter(
-      (file) => !attachments.some((sent) => sent.hash === file.hash),
-    ),
-  });
+/** Takes a message out of the outbox, and puts it before what has been typed since. */
+export function reopen(id: string, ids: Workplace["ids"]): void {
+  const letter = outbox.takeBack(id);
+  if (letter) changeDraft(ids, joined(letter.message, readDraft(ids)));
 }
 
 export async function attach(ids: Workplace["ids"], files: File[]): Promise<void> {
@@ -53,7 +38,6 @@ export async function attach(ids: Workplace["ids"], files: File[]): Promise<void
         bodySerializer: () => file,
       }),
     );
-    const others = readDraft(ids).attachments.filter((it) => it.hash !== attachment.hash);
-    changeDraft(ids, { attachments: [...others, attachment] });
+    changeDraft(ids, joined(readDraft(ids), { text: "", attachments: [attachment] }));
   }
 }

@@ -3,8 +3,8 @@ import { answer, api } from "../api/client";
 import type { AgentCommand } from "../api/schema";
 import { matches } from "../lib/text";
 import { useWorkplace } from "../shell/workplace";
+import { commandsQuery } from "./commands";
 import type { Fragment } from "./completion";
-import { commandsQuery } from "./send";
 
 /** The files or commands that a fragment may be. */
 export function useSuggestions(

@@ -1,11 +1,16 @@
 import { create } from "zustand";
-import { formatRoute, parseRoute, type Route } from "./route";
+import { isPhone } from "../lib/device";
+import { formatRoute, type Route } from "./route";
+import { HOME, nextMove, routeOf, type Trail, trailTo } from "./trail";
 
-const current = (): Route => parseRoute(new URL(location.href));
+const here = (): string => location.pathname + location.search;
 
-export const useRoute = create<Route>(current);
+export const useRoute = create<Route>(() => routeOf(here()));
 
-addEventListener("popstate", () => useRoute.setState(current()));
+/** Where a phone's history is bound for, while it takes its time to go back. */
+let bound: Trail | undefined;
+
+addEventListener("popstate", () => (bound ? follow(bound) : useRoute.setState(routeOf(here()))));
 
 /** The link for a change to a route. What belongs to a chat or a view is left behind with it. */
 export function linkTo(change: Partial<Route>, from: Route = useRoute.getState()): string {
@@ -19,8 +24,37 @@ export function linkTo(change: Partial<Route>, from: Route = useRoute.getState()
 }
 
 export function navigate(change: Partial<Route>, { replace = false } = {}): void {
-  const link = linkTo(change);
-  const isSame = link === location.pathname + location.search;
-  history[replace || isSame ? "replaceState" : "pushState"](null, "", link);
-  useRoute.setState(current());
+  visit(linkTo(change), { replace });
+}
+
+export function visit(link: string, { replace = false } = {}): void {
+  if (isPhone()) {
+    const trail = trailTo(link, currentTrail());
+    if (bound) bound = trail;
+    else follow(trail);
+  } else {
+    history[replace || link === here() ? "replaceState" : "pushState"](null, "", link);
+  }
+  useRoute.setState(routeOf(link));
+}
+
+/** Closes a phone's top screen, as its back gesture does. */
+export function goUp(): void {
+  visit(currentTrail().at(-2) ?? HOME);
+}
+
+function currentTrail(): Trail {
+  return bound ?? history.state?.trail ?? [HOME];
+}
+
+function follow(wanted: Trail): void {
+  const move = nextMove(history.state?.trail ?? [here()], wanted);
+  bound = move && wanted;
+  if (!move) return;
+  if ("back" in move) {
+    history.go(-move.back);
+  } else {
+    history[move.write]({ trail: move.trail }, "", move.trail.at(-1));
+    follow(wanted);
+  }
 }

@@ -30,8 +30,8 @@ import { PAGES } from "../settings/pages";
 import { openDialog } from "../shell/dialogs";
 import { type RailView, showRail, toggleSide, toggleTerminal } from "../shell/layout";
 import { RAIL } from "../shell/Rail";
-import { TABS } from "../shell/TabStrip";
 import { toggleTheme } from "../shell/theme";
+import { TABS } from "../shell/views";
 import type { Workplace } from "../shell/workplace";
 
 export interface Command {

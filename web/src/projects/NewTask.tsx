@@ -26,7 +26,7 @@ const SUBMIT = { agent: "Start", route: "Start the route", compare: "Compare" };
 
 export function NewTask(seed: TaskSeed): ReactNode {
   const projects = useLive((live) => live.projects)?.map((it) => it.project) ?? [];
-  const [chosen, choose] = useState(use(WorkplaceContext)?.project.id);
+  const [chosen, choose] = useState(use(WorkplaceContext)?.project.id ?? seed.project);
   const project = projects.find((it) => it.id === chosen) ?? projects[0];
   if (!project) return <NewProject />;
   return (

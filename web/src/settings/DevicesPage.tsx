@@ -2,7 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { answer, api } from "../api/client";
-import type { Device, DeviceToken } from "../api/schema";
+import { useAction } from "../api/queries";
+import type { DeviceToken } from "../api/schema";
 import { useSession } from "../api/session";
 import { ago } from "../lib/format";
 import { dotted } from "../lib/text";
@@ -10,10 +11,13 @@ import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { CopyButton } from "../ui/CopyButton";
 import { prompt } from "../ui/prompts";
-import { Loaded } from "../ui/States";
+import { Loaded, ProblemText, Wording } from "../ui/States";
+import { Switch } from "../ui/Switch";
 import { Verbatim } from "../ui/Verbatim";
 import { configChanged, configKey } from "./config";
+import { askToRevoke, PingButton } from "./devices";
 import { Entry } from "./Entry";
+import { PairEntry } from "./Pairing";
 
 export function DevicesPage(): ReactNode {
   const own = useSession((session) => session.device?.id);
@@ -39,6 +43,10 @@ export function DevicesPage(): ReactNode {
 
   return (
     <>
+      <ul>
+        <TailnetEntry />
+        <PairEntry />
+      </ul>
       <p className="small muted">
         These hold a token for this daemon. Revoking one cuts it off at once.
       </p>
@@ -55,9 +63,11 @@ export function DevicesPage(): ReactNode {
                 }
                 detail={dotted(
                   `Added ${ago(device.added)}`,
+                  !!device.seen && `last seen ${ago(device.seen)}`,
                   device.terminal && "may do all that a terminal can",
                 )}
               >
+                {device.push && <PingButton device={device} />}
                 <Button onClick={() => askToRevoke(device, device.id === own)}>
                   {device.id === own ? "Sign out" : "Revoke"}
                 </Button>
@@ -83,14 +93,39 @@ export function DevicesPage(): ReactNode {
   );
 }
 
-function askToRevoke({ id, name }: Device, isOwn: boolean): void {
-  prompt({
-    title: isOwn ? "Sign out?" : `Revoke the token of ${name}?`,
-    submit: isOwn ? "Sign out" : "Revoke",
-    destructive: true,
-    run: () =>
-      answer(api.DELETE("/v1/devices/{device}", { params: { path: { device: id } } })).then(
-        configChanged,
-      ),
+function TailnetEntry(): ReactNode {
+  const { data: tailnet } = useQuery({
+    queryKey: configKey("tailnet"),
+    queryFn: () => answer(api.GET("/v1/tailnet")),
+    // The daemon keeps trying while the user mends what it names.
+    refetchInterval: ({ state }) => (state.data?.problem ? 3_000 : false),
+    staleTime: 0,
   });
+  const turn = useAction((on: boolean) =>
+    answer(api.PUT("/v1/tailnet", { body: { on } })).then(configChanged),
+  );
+  const { on = false, url, problem } = tailnet ?? {};
+  return (
+    <Entry
+      name="Reach Loom over Tailscale"
+      detail={
+        <>
+          {!on && "Only this computer can reach Loom now."}
+          {url && <Wording>{`Your tailnet reaches it at \`${url}\`. `}</Wording>}
+          {problem && (
+            <span className="toned" data-tone="warn">
+              <ProblemText problem={problem} />
+            </span>
+          )}
+        </>
+      }
+    >
+      <Switch
+        label="Reach Loom over Tailscale"
+        checked={on}
+        disabled={!tailnet || turn.isPending}
+        onChange={turn.mutate}
+      />
+    </Entry>
+  );
 }

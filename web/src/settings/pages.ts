@@ -3,5 +3,6 @@ export const PAGES = {
   agents: "Agents",
   routes: "Routes",
   devices: "Devices",
+  device: "This device",
   diagnostics: "Diagnostics",
 } as const;

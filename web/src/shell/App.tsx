@@ -1,16 +1,14 @@
 import { type ReactNode, useEffect } from "react";
-import { AgentKindsProvider } from "../agents/AgentKindsProvider";
 import { followProjects } from "../api/live";
+import { reportPresence } from "../api/presence";
 import { useSession } from "../api/session";
+import { keepSubscribed } from "../install/push";
+import { followBuilds } from "../install/updates";
+import { keepPosting } from "../outbox/post";
 import { Boundary } from "../ui/Boundary";
 import { Toaster } from "../ui/Toaster";
-import { DialogHost } from "./DialogHost";
-import { useLocated } from "./locate";
 import { SignedOut } from "./SignedOut";
-import { StatusBar } from "./StatusBar";
-import { listenForShortcuts } from "./shortcuts";
-import { Workspace } from "./Workspace";
-import { WorkplaceContext } from "./workplace";
+import { useShell } from "./shells";
 
 export function App(): ReactNode {
   const token = useSession((session) => session.device?.token);
@@ -24,15 +22,10 @@ export function App(): ReactNode {
 
 function SignedIn(): ReactNode {
   useEffect(followProjects, []);
-  useEffect(listenForShortcuts, []);
-  const located = useLocated();
-  return (
-    <WorkplaceContext value={located.workplace}>
-      <AgentKindsProvider>
-        <Workspace {...located} />
-        <StatusBar />
-        <DialogHost />
-      </AgentKindsProvider>
-    </WorkplaceContext>
-  );
+  useEffect(followBuilds, []);
+  useEffect(keepPosting, []);
+  useEffect(keepSubscribed, []);
+  useEffect(reportPresence, []);
+  const { View } = useShell();
+  return View && <View />;
 }

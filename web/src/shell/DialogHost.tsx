@@ -1,6 +1,5 @@
 import { lazy, type ReactNode, Suspense } from "react";
 import { useRoute } from "../navigation/location";
-import { Palette } from "../palette/Palette";
 import { NewProject } from "../projects/NewProject";
 import { NewTask } from "../projects/NewTask";
 import { Prompter } from "../ui/Prompter";
@@ -13,7 +12,6 @@ export function DialogHost(): ReactNode {
   const settings = useRoute((route) => route.settings);
   return (
     <Suspense>
-      {dialog?.kind === "palette" && <Palette />}
       {dialog?.kind === "newProject" && <NewProject />}
       {dialog?.kind === "newTask" && <NewTask {...dialog} />}
       {/* A dialog over another has to be rendered inside it, so the settings have their own. */}

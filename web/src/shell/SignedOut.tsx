@@ -1,21 +1,64 @@
-import { KeyRound } from "lucide-react";
-import type { ReactNode } from "react";
-import { useSignIn } from "../api/signIn";
-import { Empty, ProblemText, Wording } from "../ui/States";
+import { type ReactNode, useState } from "react";
+import { useAction } from "../api/queries";
+import { signIn, useSignIn } from "../api/signIn";
+import { isTouch } from "../lib/device";
+import { Button } from "../ui/Button";
+import { Field, Input } from "../ui/Field";
+import { ProblemText, Wording } from "../ui/States";
+import styles from "./SignedOut.module.css";
 
+/** An app on an iOS home screen cannot be opened by a link, so it takes a typed code too. */
 export function SignedOut(): ReactNode {
   const problem = useSignIn((state) => state.problem);
+  const [code, setCode] = useState("");
+  const pairing = useAction(signIn);
   return (
-    <main className="stack grow">
-      <Empty icon={KeyRound} title="Sign in to Loom">
-        {problem ? (
-          <ProblemText problem={problem} />
-        ) : (
+    <main className={`scroll ${styles.page}`}>
+      <form
+        className={`stack ${styles.form}`}
+        onSubmit={(event) => {
+          event.preventDefault();
+          pairing.mutate(code.trim());
+        }}
+      >
+        <img src="/app/icon.svg" alt="" width={48} height={48} />
+        <h1>Sign in to Loom</h1>
+        <p className="muted">
           <Wording>
-            Run `loom web` in a terminal. It opens a link that signs this browser in.
+            {isTouch()
+              ? "Run `loom pair` on your computer. Scan its QR code with the camera, or type its code here."
+              : "Run `loom web` in a terminal. It opens a link that signs this browser in. On another computer, type the code from `loom pair`."}
           </Wording>
+        </p>
+        <Field label="Pairing code">
+          {(id) => (
+            <Input
+              id={id}
+              className={styles.code}
+              placeholder="XXXX-XXXX"
+              autoCapitalize="characters"
+              autoCorrect="off"
+              spellCheck={false}
+              enterKeyHint="go"
+              value={code}
+              onChange={(event) => setCode(event.target.value)}
+            />
+          )}
+        </Field>
+        {problem && !pairing.isPending && (
+          <p role="alert" className="small toned" data-tone="err">
+            <ProblemText problem={problem} />
+          </p>
         )}
-      </Empty>
+        <Button
+          type="submit"
+          variant="primary"
+          size="md"
+          disabled={!code.trim() || pairing.isPending}
+        >
+          Pair this device
+        </Button>
+      </form>
     </main>
   );
 }

@@ -1,7 +1,5 @@
-import { useQueries } from "@tanstack/react-query";
 import { type ReactNode, use } from "react";
 import { useLive } from "../api/live";
-import { spendingQuery } from "../brain/spending";
 import { spent, total } from "../brain/totals";
 import { count } from "../lib/format";
 import { Link } from "../navigation/Link";
@@ -10,21 +8,14 @@ import { Dot } from "../ui/Badge";
 import { Meter } from "../ui/Meter";
 import styles from "./StatusBar.module.css";
 import { useStatus } from "./status";
+import { CONNECTIONS, useBustle, useSpentToday } from "./summary";
 import { WorkplaceContext } from "./workplace";
-
-const CONNECTIONS = {
-  connecting: { tone: "neutral", text: "Connecting" },
-  connected: { tone: "ok", text: "Connected" },
-  offline: { tone: "err", text: "Offline, trying again" },
-} as const;
 
 export function StatusBar(): ReactNode {
   const { connection, projects = [] } = useLive();
   const baton = useStatus().data?.baton;
   const { tone, text } = CONNECTIONS[connection];
-  const known = connection === "connected" ? projects : [];
-  const working = known.reduce((sum, it) => sum + it.working, 0);
-  const waiting = known.reduce((sum, it) => sum + it.needs_you, 0);
+  const { working, waiting } = useBustle();
   return (
     <footer className={styles.bar}>
       <span role="status">
@@ -53,13 +44,9 @@ export function StatusBar(): ReactNode {
 
 function Spend({ projects }: { projects: string[] }): ReactNode {
   const current = use(WorkplaceContext)?.project.id;
-  const today = useQueries({
-    queries: projects.map((id) => spendingQuery(id, { days: 1, by: "agent" })),
-  });
+  const { each, all, unit } = useSpentToday(projects);
   if (current === undefined) return null;
-  const here = total(today[projects.indexOf(current)]?.data ?? []);
-  const all = total(today.flatMap((query) => query.data ?? []));
-  const unit = all.cost > 0 ? "cost" : "tokens";
+  const here = total(each[projects.indexOf(current)] ?? []);
   return (
     <Link
       to={{ view: "brain", section: "usage" }}

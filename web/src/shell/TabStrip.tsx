@@ -1,33 +1,16 @@
-import {
-  Brain,
-  CircleDot,
-  Columns3,
-  type LucideIcon,
-  MessageSquare,
-  Moon,
-  PanelLeft,
-  PanelRight,
-  SquareTerminal,
-  Sun,
-} from "lucide-react";
+import { Moon, PanelLeft, PanelRight, SquareTerminal, Sun } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTerminalGrant } from "../api/session";
 import { Link } from "../navigation/Link";
 import { useRoute } from "../navigation/location";
-import { VIEWS, type View } from "../navigation/route";
+import { VIEWS } from "../navigation/route";
 import { titleOf } from "../projects/chats";
 import { IconButton } from "../ui/Button";
 import { toggleSide, toggleTerminal, useArrangement, useLayout } from "./layout";
 import styles from "./Strip.module.css";
 import { toggleTheme, useTheme } from "./theme";
+import { TABS } from "./views";
 import { useWorkplace } from "./workplace";
-
-export const TABS: Record<View, { name: string; icon: LucideIcon }> = {
-  thread: { name: "Thread", icon: MessageSquare },
-  board: { name: "Board", icon: Columns3 },
-  tasks: { name: "Tasks", icon: CircleDot },
-  brain: { name: "Brain", icon: Brain },
-};
 
 export function TabStrip(): ReactNode {
   const { project, chat } = useWorkplace();

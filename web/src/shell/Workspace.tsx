@@ -1,29 +1,21 @@
 import type { ComponentProps, ReactNode } from "react";
 import { useBorrowedFocus } from "../lib/focus";
 import { useRoute } from "../navigation/location";
-import type { View } from "../navigation/route";
 import { titleOf } from "../projects/chats";
 import { Sidebar } from "../projects/Sidebar";
-import { ThreadView } from "../thread/ThreadView";
 import { Boundary } from "../ui/Boundary";
 import type { Side } from "./arrange";
 import { DockContent } from "./DockContent";
 import { closeDrawer, useArrangement, useDrawer, useLayout } from "./layout";
 import type { Located } from "./locate";
 import { Nowhere } from "./Nowhere";
-import { BoardView, BrainView, TasksView, TerminalDock } from "./panes";
+import { TerminalDock } from "./panes";
 import { Rail } from "./Rail";
 import { Splitter } from "./Splitter";
 import { TabStrip } from "./TabStrip";
+import { PANES } from "./views";
 import styles from "./Workspace.module.css";
 import { useWorkplace } from "./workplace";
-
-const VIEWS = {
-  thread: ThreadView,
-  board: BoardView,
-  tasks: TasksView,
-  brain: BrainView,
-} satisfies Record<View, unknown>;
 
 export function Workspace({ workplace, error }: Located): ReactNode {
   return (
@@ -46,7 +38,7 @@ function Middle(): ReactNode {
   const { view, dock } = useRoute();
   const { sizes, open } = useLayout();
   const dockWidth = useArrangement().dock;
-  const Content = VIEWS[view];
+  const Content = PANES[view];
   return (
     <>
       <title>{`${titleOf(chat)} · ${project.name}`}</title>

@@ -4,6 +4,8 @@ import type { Attachment, Mode } from "../api/schema";
 export interface TaskSeed {
   task?: string;
   title?: string;
+  /** The one to offer first, where none is open. */
+  project?: string;
   /** They are the open project's, and a route cannot take them. */
   attachments?: Attachment[];
   /** Without one, each agent has its own. */

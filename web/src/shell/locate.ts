@@ -18,12 +18,13 @@ export interface Located {
 const GONE = new Refusal({
   code: "not_found",
   message: "this chat has been deleted, or never existed",
-  hint: "Choose another in the sidebar.",
+  hint: "Choose another.",
 });
 
 const useLastProject = remembered<{ id?: string }>("project", {});
 
-export function useLocated(): Located {
+/** If it `lands`, a link that names no chat goes on to the last one used. */
+export function useLocated({ lands }: { lands: boolean }): Located {
   const projectId = useRoute((route) => route.project);
   const chatId = useRoute((route) => route.chat);
   const projects = useLive((live) => live.projects);
@@ -36,7 +37,7 @@ export function useLocated(): Located {
 
   const landing = useQuery({
     queryKey: ["landing", project?.id],
-    enabled: project !== undefined && chatId === undefined,
+    enabled: lands && project !== undefined && chatId === undefined,
     gcTime: 0,
     staleTime: 0,
     queryFn: async () => {

@@ -4,7 +4,8 @@ import { useStore } from "zustand";
 import { useLive } from "../api/live";
 import { Composer } from "../composer/Composer";
 import { navigate, useRoute } from "../navigation/location";
-import { useWorkplace } from "../shell/workplace";
+import { Unsent } from "../outbox/Unsent";
+import { useWorkplace, type Workplace } from "../shell/workplace";
 import { Tray } from "../tray/Tray";
 import { Empty, Failure, Loading } from "../ui/States";
 import { ChatLog } from "./ChatLog";
@@ -12,9 +13,13 @@ import { draftRows, rowsOf } from "./rows";
 import styles from "./Thread.module.css";
 import { Timeline } from "./Timeline";
 
-export function ThreadView(): ReactNode {
+interface Props {
+  createLog?: (ids: Workplace["ids"]) => ChatLog;
+}
+
+export function ThreadView({ createLog = (ids) => new ChatLog(ids) }: Props): ReactNode {
   const { ids } = useWorkplace();
-  const [log] = useState(() => new ChatLog(ids));
+  const [log] = useState(() => createLog(ids));
   const at = useRoute((route) => route.at);
 
   useEffect(() => {
@@ -32,6 +37,7 @@ export function ThreadView(): ReactNode {
       <Story log={log} toLatest={toLatest} />
       <div className={`${styles.column} ${styles.below}`}>
         <Tray />
+        <Unsent />
         <Composer onSent={toLatest} />
       </div>
     </>

@@ -29,7 +29,7 @@ export function Tray(): ReactNode {
     return (
       <Notice icon={CloudOff} tone="err">
         <Wording>
-          Loom is offline. Your draft is kept. If the daemon has stopped, run `loom up`.
+          Loom is offline. What you send waits here. If the daemon has stopped, run `loom up`.
         </Wording>
       </Notice>
     );

@@ -5,6 +5,7 @@ import { classes } from "../lib/classes";
 import { Button, IconButton } from "./Button";
 import styles from "./Overlay.module.css";
 import { FormError } from "./States";
+import { useBackToClose } from "./useBackToClose";
 
 interface Props {
   title: string;
@@ -17,6 +18,7 @@ interface Props {
 
 /** It is open for as long as it is rendered. */
 export function Dialog({ title, onClose, bare, wide, children }: Props): ReactNode {
+  useBackToClose(true, onClose);
   return (
     <Base.Root open onOpenChange={onClose} disablePointerDismissal={!bare}>
       <Base.Portal>

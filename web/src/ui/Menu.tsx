@@ -1,7 +1,12 @@
 import { Menu as Base } from "@base-ui/react/menu";
 import { Check } from "lucide-react";
-import type { ReactElement, ReactNode } from "react";
+import { type ReactElement, type ReactNode, useState } from "react";
+import { isPhone } from "../lib/device";
 import styles from "./Overlay.module.css";
+import { useBackToClose } from "./useBackToClose";
+
+/** Leaves a sheet free to take its place on the screen, and not beside its button. */
+const LOOSE = { transform: "none", willChange: "auto" };
 
 interface Props {
   /** The button that opens it. */
@@ -13,11 +18,15 @@ interface Props {
 }
 
 export function Menu({ trigger, side, align = "start", children }: Props): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  useBackToClose(isOpen, () => setOpen(false));
+  const isSheet = isPhone();
   return (
-    <Base.Root>
+    <Base.Root open={isOpen} onOpenChange={setOpen}>
       <Base.Trigger render={trigger} />
       <Base.Portal>
-        <Base.Positioner side={side} align={align} sideOffset={6}>
+        {isSheet && <Base.Backdrop className={styles.scrim} />}
+        <Base.Positioner side={side} align={align} sideOffset={6} style={isSheet ? LOOSE : {}}>
           <Base.Popup className={`floating ${styles.menu}`}>{children}</Base.Popup>
         </Base.Positioner>
       </Base.Portal>

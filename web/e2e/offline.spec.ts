@@ -1,0 +1,215 @@
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { editor, lastRequest, outbox, said, thread, turnsEnded } from "./support/actions";
+import { connection, resume, tapSend, test, title, workerIsActive } from "./support/phone";
+import { expect, expectAccessible } from "./support/test";
+
+/** Listens on the port that the daemon has left, until the function that it returns is called. */
+async function takePort(page, handle, onUpgrade = () => {}) {
+  const server = createServer(handle);
+  server.on("upgrade", (request, socket) => {
+    onUpgrade(request);
+    socket.destroy();
+  });
+  // The system may close it a moment after `loom down` has returned.
+  const port = Number(new URL(page.url()).port);
+  await expect(() => once(server.listen(port, "127.0.0.1"), "listening")).toPass();
+  return () => {
+    server.close().closeAllConnections();
+    return once(server, "close");
+  };
+}
+
+const stored = (page) => page.evaluate(() => JSON.stringify(localStorage));
+
+test("it installs, opens offline on its last state, and sends what was typed meanwhile", async ({
+  loom,
+  page,
+  context,
+  pair,
+}) => {
+  await loom.script("Use a queue.", "Bounded it is.");
+  await loom.run("send", "How do we smooth the load?");
+  await pair();
+  await workerIsActive(page);
+  const devtools = await context.newCDPSession(page);
+  const { installabilityErrors } = await devtools.send("Page.getInstallabilityErrors");
+  // A test's window is a private one.
+  expect(installabilityErrors.filter((it) => it.errorId !== "in-incognito")).toEqual([]);
+  await resume(page);
+  await expect.poll(() => stored(page)).toContain("Use a queue.");
+  const cached = await page.evaluate(async () => {
+    const [name] = await caches.keys();
+    return (await (await caches.open(name)).keys()).map((it) => new URL(it.url).pathname);
+  });
+  expect(cached.filter((path) => !path.startsWith("/app/"))).toEqual([]);
+
+  await loom.run("down");
+  await page.goto(new URL("/app/", page.url()).href);
+  await expect(connection(page)).toContainText("Offline");
+  await resume(page);
+  await expect(thread(page)).toContainText("Use a queue.");
+  await tapSend(page, "Make it bounded.");
+  await page.reload();
+  await expect(outbox(page)).toContainText("Make it bounded.");
+  await expectAccessible(page);
+
+  await loom.run("up");
+  await expect(thread(page)).toContainText("Bounded it is.");
+  expect(await said(loom)).toEqual(["How do we smooth the load?", "Make it bounded."]);
+});
+
+test("a message whose answer was lost outlives a reload, and reaches the model once", async ({
+  loom,
+  page,
+  pair,
+}) => {
+  await loom.run("chat", "new");
+  await pair();
+  await resume(page);
+  const ids = [];
+  await page.route("**/messages", async (route) => {
+    const response = await route.fetch();
+    const tries = ids.push(route.request().postDataJSON().id);
+    await (tries < 3 ? route.abort() : route.fulfill({ response }));
+  });
+  await tapSend(page, "Only once.");
+  await expect.poll(() => ids.length).toBeGreaterThan(0);
+  await page.reload();
+  await expect.poll(() => ids.length).toBe(3);
+  await expect(outbox(page)).toHaveCount(0);
+  await turnsEnded(page, 1);
+  expect(new Set(ids).size).toBe(1);
+  expect(await said(loom)).toEqual(["Only once."]);
+  expect((await lastRequest(loom)).text.match(/Only once/g)).toHaveLength(1);
+});
+
+test("sockets that died in a sleep are noticed on waking, and the thread catches up", async ({
+  loom,
+  page,
+  pair,
+}) => {
+  const sockets = [];
+  await page.routeWebSocket("**/v1/**", (client) => {
+    const [server, socket] = [client.connectToServer(), { isDead: false, echoes: 0 }];
+    sockets.push(socket);
+    server.onMessage((message) => {
+      if (message === "") socket.echoes++;
+      if (!socket.isDead) client.send(message);
+    });
+  });
+  const wake = () => page.evaluate(() => document.dispatchEvent(new Event("visibilitychange")));
+  await loom.script("Before.", "While you slept.");
+  await loom.run("send", "One.");
+  await pair();
+  await resume(page);
+  await expect.poll(() => sockets.length).toBe(3);
+  await wake();
+  await expect.poll(() => sockets.some((it) => it.echoes > 0)).toBe(true);
+
+  for (const socket of sockets) socket.isDead = true;
+  await loom.run("send", "Two.");
+  await loom.run("chat", "rename", "Renamed at the desk");
+  await wake();
+  await expect(thread(page)).toContainText("While you slept.");
+  await expect(title(page)).toHaveText("Renamed at the desk");
+});
+
+test("a device that was revoked while it was offline forgets all once it is back", async ({
+  loom,
+  page,
+  context,
+  pair,
+}) => {
+  await loom.run("send", "The launch is a secret.");
+  await pair();
+  await workerIsActive(page);
+  await resume(page);
+  await expect.poll(() => stored(page)).toContain("launch is a secret");
+  await context.setOffline(true);
+  await page.reload();
+  await tapSend(page, "Another secret.");
+  await loom.run("device", "revoke", (await loom.json("device", "list"))[0].id);
+
+  await context.setOffline(false);
+  await expect(title(page)).toHaveText("Sign in to Loom");
+  expect(await stored(page)).not.toContain("secret");
+  expect(await said(loom)).toEqual(["The launch is a secret."]);
+});
+
+test("whatever takes the daemon's port gets neither the token nor a message", async ({
+  loom,
+  page,
+  pair,
+}) => {
+  await loom.run("chat", "new");
+  await pair();
+  await workerIsActive(page);
+  await resume(page);
+  const token = await page.evaluate(
+    () => JSON.parse(localStorage["loom.session"]).state.device.token,
+  );
+  await loom.run("down");
+  const heard = [];
+  const listen = (request) => heard.push(`${request.url} ${JSON.stringify(request.headers)}`);
+  const leave = await takePort(
+    page,
+    (request, response) => {
+      listen(request);
+      response.end(JSON.stringify({ mac: "00".repeat(32) }));
+    },
+    listen,
+  );
+  await tapSend(page, "For the daemon alone.");
+  await expect.poll(() => heard.length).toBeGreaterThan(5);
+  await leave();
+  expect(heard.filter((it) => !it.startsWith("/v1/proof ") || it.includes(token))).toEqual([]);
+
+  await loom.run("up");
+  await turnsEnded(page, 1);
+});
+
+test("it moves to the daemon's new build by itself, and keeps the draft", async ({
+  loom,
+  page,
+  pair,
+}) => {
+  await loom.run("chat", "new");
+  await pair();
+  await workerIsActive(page);
+  await resume(page);
+  const script = page.locator("script[type=module]");
+  const [current, old] = [await script.getAttribute("src"), "/app/assets/old.js"];
+  const built = (path) => readFileSync(`../crates/server${path}`);
+  const builds = () => page.evaluate(() => caches.keys());
+  const [build] = await builds();
+
+  // The same app, as an earlier build with another first script.
+  const earlier = {
+    [old]: `import "${current}";`,
+    "/app/": String(built("/app/index.html")).replace(current, old),
+    "/app/worker.js": String(built("/app/worker.js"))
+      .replace(build, "earlier")
+      .replace('"files":[', `"files":["${old}",`),
+  };
+  const types = { js: "text/javascript", css: "text/css", svg: "image/svg+xml" };
+  await loom.run("down");
+  const leave = await takePort(page, ({ url }, response) => {
+    if (!url.startsWith("/app/")) return response.writeHead(502).end();
+    response.setHeader("Content-Type", types[url.split(".").at(-1)] ?? "text/html");
+    response.end(earlier[url] ?? built(url));
+  });
+  await page.evaluate(async () => void (await (await navigator.serviceWorker.ready).update()));
+  await expect.poll(builds).toEqual(["earlier"]);
+  await leave();
+  await page.reload();
+  await expect(script).toHaveAttribute("src", old);
+  await editor(page).fill("Half a thought");
+  await editor(page).blur();
+
+  await loom.run("up");
+  await expect(script).toHaveAttribute("src", current);
+  await expect(editor(page)).toHaveValue("Half a thought");
+  expect(await builds()).toEqual([build]);
+});

@@ -1,0 +1,80 @@
+import { button, editor, lastRequest, outbox, said, thread, turnsEnded } from "./support/actions";
+import { expect, expectAccessible, test } from "./support/test";
+
+async function type(page, text) {
+  await editor(page).fill(text);
+  await button(page, "Send").click();
+  await expect(editor(page)).toHaveValue("");
+}
+
+test("a 502 from a proxy, which has no body, is not taken for an answer", async ({
+  loom,
+  page,
+  open,
+}) => {
+  await open();
+  const gateway = { status: 502, headers: { "Content-Length": "0" } };
+  await page.route("**/messages", (route) => route.fulfill(gateway), { times: 2 });
+  await type(page, "Through the proxy.");
+  await turnsEnded(page, 1);
+  expect(await said(loom)).toEqual(["Through the proxy."]);
+});
+
+test("what is sent while the daemon is down can be edited or cancelled, and goes in order", async ({
+  loom,
+  page,
+  open,
+}) => {
+  await open();
+  await expect(button(page, "Agent: claude")).toBeVisible();
+  await loom.run("down");
+  await expect(page.getByText("What you send waits here")).toBeVisible();
+  for (const text of ["First.", "A mistake.", "A typo."]) await type(page, text);
+  await expect(outbox(page).first()).toContainText("Goes out when Loom is back");
+  await expectAccessible(page);
+
+  await button(outbox(page).nth(1), "Cancel").click();
+  await editor(page).fill("And more.");
+  await button(outbox(page).nth(1), "Edit").click();
+  await expect(editor(page)).toHaveValue("A typo.\n\nAnd more.");
+  await type(page, "Second.");
+  await loom.run("up");
+  await turnsEnded(page, 2);
+  expect(await said(loom)).toEqual(["First.", "Second."]);
+  expect((await lastRequest(loom)).text).not.toMatch(/mistake|typo/);
+});
+
+test("a message that is cancelled after its answer was lost is withdrawn", async ({
+  loom,
+  page,
+  open,
+}) => {
+  await loom.script({ text: "Thinking forever", pausedBy: "never" });
+  await open();
+  await type(page, "First.");
+  await expect(thread(page)).toContainText("Thinking");
+  await page.route("**/messages", (route) => route.fetch().then(() => route.abort()));
+  await editor(page).fill("On second thoughts.");
+  await editor(page).press("Enter");
+  await expect(thread(page)).toContainText("On second thoughts.");
+  await expect(button(outbox(page), "Edit")).toHaveCount(0);
+
+  await button(outbox(page), "Cancel").click();
+  await expect(thread(page)).toContainText("No agent saw it");
+  await expect(outbox(page)).toHaveCount(0);
+});
+
+test("a message that the daemon refuses comes back to the composer", async ({
+  loom,
+  page,
+  open,
+}) => {
+  await open();
+  const text = "x ".repeat(600_000);
+  await editor(page).fill(text);
+  await button(page, "Send").click();
+  await expect(page.getByRole("alert")).toContainText("the limit is 1000000");
+  expect(await editor(page).evaluate((box) => box.value.length)).toBe(text.length);
+  await expect(outbox(page)).toHaveCount(0);
+  expect(await said(loom)).toEqual([]);
+});
