@@ -1,5 +1,6 @@
 //! Finding the daemon of a `LOOM_HOME`, and starting one.
 
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::{Duration, Instant, UNIX_EPOCH};
@@ -11,14 +12,15 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Command;
 
 use crate::transport::Socket;
-use crate::{Client, Result};
+use crate::{Client, Result, Service};
 
 /// The hidden subcommand of `loom` that runs the daemon: `loom __daemon HOME BUILT [PORT]`. It
 /// prints one line, the JSON of a `Result<Daemon, Problem>`, once it serves or has failed to.
 pub const DAEMON_COMMAND: &str = "__daemon";
 
 /// All that the daemon keeps of its starter's environment, so that no project's variables linger.
-const INHERITED: [&str; 11] = [
+const INHERITED: [&str; 13] = [
+    "DBUS_SESSION_BUS_ADDRESS",
     "HOME",
     "LANG",
     "LOGNAME",
@@ -30,6 +32,7 @@ const INHERITED: [&str; 11] = [
     "TZ",
     "USER",
     "XDG_CONFIG_HOME",
+    "XDG_RUNTIME_DIR",
 ];
 
 const START_DEADLINE: Duration = Duration::from_secs(20);
@@ -61,6 +64,14 @@ impl Home {
         &self.path
     }
 
+    /// Tells this home from others, in the names of its service and its window. It is a hash
+    /// (FNV-1a) that must never change.
+    pub fn id(&self) -> String {
+        let path: PathBuf = self.path.components().collect();
+        let mix = |hash: u32, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
+        format!("{:08x}", path.as_os_str().as_bytes().iter().fold(0x811c_9dc5, mix))
+    }
+
     /// A client that neither looks for a daemon nor starts one.
     pub fn client(&self) -> Client {
         Client::new(Socket::new(&self.path))
@@ -82,7 +93,8 @@ impl Home {
     }
 
     /// A running daemon. `program` is the `loom` binary, which is started if there is no daemon,
-    /// or if there is an idle one from an older binary. `port` applies only then.
+    /// or if there is an idle one from an older binary. `port` applies only then. Without one, the
+    /// home's [`Service`] is asked first.
     pub async fn ensure_daemon(
         &self,
         program: &Path,
@@ -95,6 +107,11 @@ impl Home {
                 && (daemon.built >= built || !retire(&client).await)
             {
                 return Ok((client, daemon));
+            }
+            if port.is_none()
+                && let Some(daemon) = Service::start_if_current(self, built).await
+            {
+                return Ok((self.client(), daemon));
             }
             match self.spawn_daemon(program, built, port).await {
                 Ok(daemon) => return Ok((self.client(), daemon)),
@@ -147,7 +164,8 @@ async fn retire(client: &Client) -> bool {
     stopped.err().is_none_or(|problem| problem.code == Code::Unavailable)
 }
 
-fn modified(program: &Path) -> Millis {
+/// When a program was written, which is its [`Daemon::built`].
+pub fn modified(program: &Path) -> Millis {
     let time = fs::metadata(program).and_then(|file| file.modified()).unwrap_or(UNIX_EPOCH);
     time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as Millis
 }
@@ -155,4 +173,15 @@ fn modified(program: &Path) -> Millis {
 fn no_home(cause: impl std::fmt::Display) -> Problem {
     Problem::new(Code::Storage, format!("cannot tell where to keep Loom's data: {cause}"))
         .hint("Set LOOM_HOME to the absolute path of a folder.")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_homes_id_lasts_and_ignores_how_its_path_is_spelled() {
+        let id = |path: &str| Home::new(path.as_ref()).unwrap().id();
+        assert_eq!(["/a/loom", "/a//loom/", "/a/./loom"].map(id), ["62c4350b"; 3]);
+    }
 }

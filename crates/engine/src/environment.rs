@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
-use loompad_protocol::Environment;
+use loompad_protocol::{Environment, SERVICE_VARIABLE};
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 use tokio::runtime::Handle;
@@ -62,11 +62,24 @@ pub fn find_program(name: &str, env: &Environment) -> Option<PathBuf> {
     }
 }
 
-/// What a new terminal window would have. If the shell fails, only who the user is.
+/// What a new terminal window would have, and then the `PATH` that a service was installed with.
 pub(crate) fn from_login_shell() -> Environment {
+    let mut env = ask_login_shell();
+    if let (Some(_), Ok(captured)) = (env::var_os(SERVICE_VARIABLE), env::var("PATH")) {
+        let path = env.entry("PATH".to_owned()).or_default();
+        *path = [path.as_str(), &captured].join(":").trim_matches(':').to_owned();
+    }
+    env
+}
+
+/// If the shell fails, only who the user is.
+fn ask_login_shell() -> Environment {
     const START: &str = "__loom_environment__";
+    // A login sets these before any shell runs, and notifications and keyrings need them.
+    const DESKTOP: [&str; 2] = ["DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"];
     let mut env: Environment = ["HOME", "LANG", "LOGNAME", "SHELL", "TMPDIR", "USER"]
         .into_iter()
+        .chain(DESKTOP)
         .filter_map(|name| Some((name.to_owned(), env::var(name).ok()?)))
         .collect();
     env.insert("PATH".to_owned(), "/usr/bin:/bin".to_owned());

@@ -13,6 +13,9 @@ pub const SOCKET_FILE: &str = "daemon.sock";
 /// The file in `LOOM_HOME` that a daemon keeps locked for as long as it lives.
 pub const LOCK_FILE: &str = "daemon.lock";
 
+/// Set for a daemon that runs as a service, whose `PATH` is then one that the user chose.
+pub const SERVICE_VARIABLE: &str = "LOOM_SERVICE";
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Daemon {
     pub pid: u32,

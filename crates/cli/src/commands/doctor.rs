@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::process::Command;
 
-use loompad_client::{Client, Home};
+use loompad_client::{Client, Home, Service};
 use loompad_protocol::{Checkup, Code, Integrity, Origin, Problem, Project, Tailnet};
 use serde::Serialize;
 
@@ -83,6 +83,7 @@ async fn examine() -> Result<Vec<Check>> {
     let daemon = home.ensure_daemon(&program()?, None).await;
     let usable = if daemon.is_ok() { Status::Ok } else { Status::Skipped };
     let mut checks = vec![Check::new("LOOM_HOME", usable, home.path().display()), git()];
+    checks.extend(service(&home));
     match daemon {
         Ok((client, daemon)) => {
             let detail = format!("{} at {} (pid {})", daemon.version, daemon.url, daemon.pid);
@@ -126,6 +127,15 @@ async fn tailnet(client: &Client) -> Check {
         Ok(Tailnet { url: Some(url), .. }) => Check::new("tailnet", Status::Ok, url),
         Ok(_) => Check::new("tailnet", Status::Skipped, "off; `loom up --tailnet` is for a phone"),
     }
+}
+
+/// None if there is no service, which few users need.
+fn service(home: &Home) -> Option<Check> {
+    let status = Service::of(home).ok()?.status().transpose()?;
+    Some(match status.and_then(|status| super::service::describe(&status)) {
+        Ok(detail) => Check::new("service", Status::Ok, detail),
+        Err(problem) => Check::failed("service", problem),
+    })
 }
 
 async fn config(client: &Client, origin: &Origin) -> Check {

@@ -42,6 +42,7 @@ mod retry;
 mod route;
 mod search;
 mod send;
+mod service;
 mod status;
 mod undo;
 mod up;
@@ -136,6 +137,8 @@ pub enum Command {
     Up(up::Args),
     /// Stop the daemon and its agents
     Down,
+    /// Run the daemon as a systemd or launchd user service
+    Service(service::Args),
     /// Watch a handoff between two scripted agents, with no account
     Demo,
     #[command(name = crate::demo::COMMAND, hide = true)]
@@ -186,6 +189,7 @@ impl Command {
             Self::Mcp(args) => mcp::run(args, chat).await,
             Self::Up(args) => up::run(args).await,
             Self::Down => down::run().await,
+            Self::Service(args) => service::run(args).await,
             Self::Demo => demo::run().await,
             Self::DemoAgent(args) => crate::demo::serve(args),
         }

@@ -33,6 +33,7 @@ mod queue;
 mod recovery;
 mod routes;
 mod sdk;
+mod service;
 mod shells;
 mod spending;
 mod storage;
