@@ -2,7 +2,7 @@
 
 use loompad_protocol::{
     Attention, Device, DeviceId, DeviceToken, NewDevice, NewPairing, Pairing, PairingEnd,
-    PairingId, Tailnet, TailnetSwitch,
+    PairingId, Push, Tailnet, TailnetSwitch,
 };
 
 use crate::transport::segment;
@@ -38,6 +38,11 @@ impl Client {
     /// Returns once the device's push service has taken a test push.
     pub async fn ping_device(&self, id: &DeviceId) -> Result<()> {
         self.socket.post(&format!("/v1/devices/{}/ping", segment(id.as_str())), &()).await
+    }
+
+    /// The daemon shows no desktop notification itself until this is dropped.
+    pub async fn desktop_alerts(&self) -> Result<Feed<Push>> {
+        Feed::open(&self.socket, "/v1/desktop-alerts", &()).await
     }
 
     /// Lets one device sign in, for a short time.

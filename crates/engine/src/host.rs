@@ -11,7 +11,7 @@ use std::time::Instant;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 use loompad_agents::{Supervisor, ToolServer};
-use loompad_protocol::{Code, Environment, Millis, Problem};
+use loompad_protocol::{Code, Environment, Millis, Problem, Push};
 use tempfile::NamedTempFile;
 use tokio::sync::{broadcast, watch};
 
@@ -36,6 +36,7 @@ pub struct Host {
     /// Wakes those who follow the overview.
     pub(crate) changes: watch::Sender<()>,
     pub(crate) bulletins: broadcast::Sender<Bulletin>,
+    pub(crate) desktop_alerts: broadcast::Sender<Push>,
     login_environment: OnceLock<Arc<Environment>>,
 }
 
@@ -50,6 +51,7 @@ impl Host {
             started: Instant::now(),
             changes: watch::Sender::new(()),
             bulletins: broadcast::Sender::new(BULLETINS),
+            desktop_alerts: broadcast::Sender::new(BULLETINS),
             login_environment: OnceLock::new(),
         }
     }
@@ -57,6 +59,11 @@ impl Host {
     /// Every project's alerts from now on. A listener that falls behind misses the oldest.
     pub fn bulletins(&self) -> broadcast::Receiver<Bulletin> {
         self.bulletins.subscribe()
+    }
+
+    /// Takes over the desktop's notifications, for as long as it is held.
+    pub fn desktop_alerts(&self) -> broadcast::Receiver<Push> {
+        self.desktop_alerts.subscribe()
     }
 
     /// The push services that the user allows beside the browsers' own.

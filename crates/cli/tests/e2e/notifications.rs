@@ -1,6 +1,7 @@
 //! Telling a user who is away.
 
-use loompad_testkit::{Loom, wait_until};
+use loompad_client::Home;
+use loompad_testkit::{Loom, PATIENCE, wait_until};
 use serde_json::Value;
 
 use crate::support::*;
@@ -54,4 +55,20 @@ fn the_desktop_is_told_in_words_that_stay_text() {
     assert_eq!(shown[1], "a finished in project: &lt;b&gt;$(title)&lt;/b&gt;");
     let headings: Vec<_> = shown.iter().map(|line| line.split_once(" in ").unwrap().0).collect();
     assert_eq!(headings, ["a needs you", "a finished", "a failed", "a is limited"]);
+}
+
+#[test]
+fn a_window_is_handed_what_the_desktop_would_show() {
+    let loom = scripted(&["a"]);
+    let client = Home::new(&loom.loom_home()).unwrap().client();
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let mut alerts = runtime.block_on(client.desktop_alerts()).unwrap();
+
+    loom.ok(&["config", "set", "notify.desktop", "false"]);
+    loom.send("a", "unheard");
+    loom.ok(&["config", "unset", "notify.desktop"]);
+    loom.run(&["send", "exit 1"]);
+
+    let next = runtime.block_on(async { tokio::time::timeout(PATIENCE, alerts.next()).await });
+    assert_eq!(next.unwrap().unwrap().title, "a failed in project");
 }

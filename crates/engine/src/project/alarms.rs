@@ -5,6 +5,7 @@ use loompad_store::{NewEvent, Request, Stage};
 
 use super::ProjectActor;
 use super::retries::release;
+use crate::config::Notify;
 use crate::notify::Notification;
 use crate::{Result, now};
 
@@ -59,8 +60,13 @@ impl ProjectActor {
                 let (tree, config) = (self.tree(&chat.tree)?.path, self.config(&chat.tree)?);
                 let notification = Notification { alert, tree, title: chat.title, event };
                 let project = self.folder.file_name().unwrap_or_default().to_string_lossy();
-                _ = self.host.bulletins.send(notification.bulletin(project.into_owned().into()));
-                notification.send(config.notify, self.environment(&chat.tree));
+                let bulletin = notification.bulletin(project.into_owned().into());
+                // Sending fails unless a window is there to show it in the daemon's place.
+                let desktop = config.notify.desktop
+                    && self.host.desktop_alerts.send(bulletin.push.clone()).is_err();
+                _ = self.host.bulletins.send(bulletin);
+                notification
+                    .send(Notify { desktop, ..config.notify }, self.environment(&chat.tree));
                 Ok(())
             };
             _ = raise().inspect_err(|problem| tracing::warn!(%problem, "cannot notify"));

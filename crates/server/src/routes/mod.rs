@@ -99,6 +99,7 @@ table! {
     notifications::unsubscribe_from_push,
     notifications::ping_device,
     notifications::presence,
+    notifications::desktop_alerts,
     settings::list_agents,
     settings::check_agents,
     settings::list_models,

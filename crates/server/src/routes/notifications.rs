@@ -1,10 +1,11 @@
 use axum::extract::State;
 use axum::extract::ws::Message;
 use axum::response::Response;
+use futures_util::stream;
 use loompad_engine::now;
-use loompad_protocol::{DeviceId, PushState, PushSubscription};
+use loompad_protocol::{DeviceId, Push, PushState, PushSubscription};
 
-use crate::access::Caller;
+use crate::access::{Caller, Terminal};
 use crate::extract::{Answer, Json, Path};
 use crate::websocket::{Feed, INCOMING_BYTES};
 use crate::{App, push};
@@ -58,4 +59,16 @@ pub async fn presence(State(app): State<App>, feed: Feed) -> Response {
             }
         }
     })
+}
+
+/// Show the desktop's notifications in the daemon's place. Each is a `Push` on this WebSocket.
+#[utoipa::path(get, path = "/v1/desktop-alerts", responses((status = SWITCHING_PROTOCOLS, body = Push)))]
+pub async fn desktop_alerts(State(app): State<App>, _: Terminal, feed: Feed) -> Response {
+    feed.serve(stream::unfold(
+        (app.engine.host().desktop_alerts(), app),
+        async |(mut alerts, app)| {
+            let alert = app.exit.run_until_cancelled(alerts.recv()).await?.ok()?;
+            Some((alert, (alerts, app)))
+        },
+    ))
 }
