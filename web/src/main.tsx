@@ -8,14 +8,17 @@ import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { queries } from "./api/queries";
 import { signInFromLink } from "./api/signIn";
+import { native } from "./desktop/native";
 import { App } from "./shell/App";
 import { followWindow } from "./shell/shells";
 import { applyTheme } from "./shell/theme";
 
 applyTheme();
 addEventListener("hashchange", signInFromLink);
+const signingIn = signInFromLink();
+if (native) void signingIn.then(async () => (await import("./desktop/join")).joinWindow());
 // Not awaited: a shell imports from this file's bundle, and would wait for it in turn.
-void Promise.all([signInFromLink(), followWindow()]).then(() =>
+void Promise.all([signingIn, followWindow()]).then(() =>
   createRoot(document.getElementById("root") as HTMLElement).render(
     <StrictMode>
       <CSPProvider disableStyleElements>

@@ -5,6 +5,7 @@
 mod bench;
 mod cargo;
 mod crash;
+mod desktop;
 mod test;
 mod web;
 
@@ -22,6 +23,8 @@ enum Task {
     Bench(bench::Args),
     /// Kill the daemon and its agents at random moments, and count what goes wrong
     Crash(crash::Args),
+    /// Lint, test and package the desktop window
+    Desktop(desktop::Args),
     /// Build the web app, for the daemon to serve
     Web,
     /// Picture every view of the web app, in web/test-results/tour
@@ -37,6 +40,7 @@ fn main() -> Result<ExitCode> {
         Task::Test(args) => test::run(args),
         Task::Bench(args) => cargo::in_release(|loom| bench::run(&args, loom)),
         Task::Crash(args) => cargo::in_release(|loom| Ok(crash::run(&args, loom))),
+        Task::Desktop(args) => desktop::run(args),
         Task::Web => web::build().map(|()| ExitCode::SUCCESS),
         Task::Screenshots => web::in_browser("tour", []),
         Task::Fixture => cargo::finish(

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { answer, api } from "../api/client";
 import { useAction } from "../api/queries";
+import { ChooseFolder } from "../desktop/ChooseFolder";
 import { closeDialog } from "../shell/dialogs";
 import { FormDialog } from "../ui/Dialog";
 import { Field, Input } from "../ui/Field";
@@ -35,13 +36,17 @@ export function NewProject(): ReactNode {
         hint="Its full path, on the machine where Loom runs. Loom keeps its history outside the folder."
       >
         {(id) => (
-          <Input
-            id={id}
-            placeholder="/home/you/code/project"
-            spellCheck={false}
-            value={folder}
-            onChange={(event) => setFolder(event.target.value)}
-          />
+          <div className="row">
+            <Input
+              id={id}
+              className="grow"
+              placeholder="/home/you/code/project"
+              spellCheck={false}
+              value={folder}
+              onChange={(event) => setFolder(event.target.value)}
+            />
+            <ChooseFolder onChoose={setFolder} />
+          </div>
         )}
       </Field>
       <Field label="Name" hint="Optional. By default, the folder's.">

@@ -2,6 +2,7 @@ import { FolderPlus, type LucideIcon, Search, Settings, SquarePen } from "lucide
 import type { ReactNode } from "react";
 import { useLive } from "../api/live";
 import { useTerminalGrant } from "../api/session";
+import { TITLE_STRIP } from "../desktop/native";
 import { MOD } from "../lib/keys";
 import { navigate } from "../navigation/location";
 import { openDialog } from "../shell/dialogs";
@@ -14,7 +15,7 @@ export function Sidebar(): ReactNode {
   const mayManage = useTerminalGrant();
   return (
     <nav aria-label="Projects" className={strip.frame}>
-      <div className={`${strip.strip} ${styles.brand}`}>
+      <div className={`${strip.strip} ${styles.brand}`} {...TITLE_STRIP}>
         <img src="/app/icon.svg" alt="" width={20} height={20} /> Loom
       </div>
       <div className={styles.group}>

@@ -2,6 +2,7 @@ import { FolderPlus, PanelLeft } from "lucide-react";
 import type { ReactNode } from "react";
 import { Refusal, UNREACHABLE } from "../api/client";
 import { useLive } from "../api/live";
+import { TITLE_STRIP } from "../desktop/native";
 import { Button, IconButton } from "../ui/Button";
 import { Empty, Failure, Loading, Wording } from "../ui/States";
 import { openDialog } from "./dialogs";
@@ -12,7 +13,7 @@ import styles from "./Strip.module.css";
 export function Nowhere({ error }: { error: unknown }): ReactNode {
   return (
     <>
-      <header className={`${styles.strip} ${styles.chrome}`}>
+      <header className={`${styles.strip} ${styles.chrome}`} {...TITLE_STRIP}>
         <IconButton icon={PanelLeft} label="Sidebar" onClick={() => toggleSide("sidebar")} />
       </header>
       <main className={styles.frame}>

@@ -1,5 +1,6 @@
 import { Files, GitBranch, type LucideIcon, Search, Users } from "lucide-react";
 import type { ComponentType, ReactNode } from "react";
+import { TITLE_STRIP } from "../desktop/native";
 import { Boundary } from "../ui/Boundary";
 import { IconButton } from "../ui/Button";
 import { type RailView, showRail, useLayout } from "./layout";
@@ -20,7 +21,7 @@ export function Rail(): ReactNode {
   const { name, Content } = RAIL[current];
   return (
     <aside aria-label={name} className={styles.frame}>
-      <div className={styles.strip}>
+      <div className={styles.strip} {...TITLE_STRIP}>
         <h2 className={`eyebrow truncate ${styles.title}`}>{name}</h2>
         {(Object.keys(RAIL) as RailView[]).map((view) => (
           <IconButton

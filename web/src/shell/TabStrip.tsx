@@ -1,6 +1,7 @@
 import { Moon, PanelLeft, PanelRight, SquareTerminal, Sun } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTerminalGrant } from "../api/session";
+import { TITLE_STRIP } from "../desktop/native";
 import { Link } from "../navigation/Link";
 import { useRoute } from "../navigation/location";
 import { VIEWS } from "../navigation/route";
@@ -21,7 +22,7 @@ export function TabStrip(): ReactNode {
   const isTerminalOpen = useLayout((layout) => layout.open.terminal);
   const isDark = useTheme(({ theme }) => theme === "dark");
   return (
-    <header className={`${styles.strip} ${styles.chrome}`}>
+    <header className={`${styles.strip} ${styles.chrome}`} {...TITLE_STRIP}>
       <IconButton
         icon={PanelLeft}
         label="Sidebar"
