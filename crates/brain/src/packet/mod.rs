@@ -7,6 +7,7 @@ mod frame;
 mod instructions;
 mod memories;
 mod needs;
+mod novelty;
 mod pins;
 mod quote;
 mod room;
@@ -31,7 +32,7 @@ use self::room::bytes;
 pub use self::room::{Budget, tokens};
 pub use self::route::{Briefing, read_verdict};
 use self::state::State;
-use self::words::Words;
+use self::words::{Limits, Words};
 
 /// The native session that a packet is for.
 #[derive(Clone, Copy, Debug)]
@@ -56,16 +57,19 @@ pub struct Recipient<'a> {
 }
 
 /// Chooses what `recipient` is told, up to the store's last event. The request is held if the pins
-/// pass the ceiling, or if the user's words do and may not be condensed.
+/// pass the ceiling, or if the user's words leave the state no room and may not be condensed.
 pub fn assemble(store: &Store, recipient: &Recipient) -> Result<Preview> {
     let Budget { target, ceiling } = recipient.budget;
     let needs = Needs::of(store, recipient)?;
     let mut frame = Frame::new(store, recipient, &needs)?;
-    let mut words = Words::new(store, recipient.request);
+    let mut words = Words::new(store, recipient.request, needs.words.through);
     let below_ceiling = bytes(ceiling).checked_sub(frame.bytes());
-    let reserve =
-        below_ceiling.filter(|_| recipient.may_condense).map(|_| recipient.budget.reserve());
-    let missed = words.take_missed(needs.words, below_ceiling.unwrap_or(0), reserve)?;
+    let limits = Limits {
+        most: below_ceiling.unwrap_or(0),
+        state: State::least_room(store, needs.state)?,
+        reserve: below_ceiling.and(recipient.may_condense.then(|| recipient.budget.reserve())),
+    };
+    let missed = words.take_missed(needs.words, limits)?;
 
     let others_spoke = missed > 0 || store.newest_unseen(needs.work, Strand::LastReply)?.is_some();
     if !others_spoke {

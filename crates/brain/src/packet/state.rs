@@ -8,7 +8,7 @@ use loompad_store::{Coverage, FileState, Result, Store, Strand, excerpt};
 use super::block::{self, verb};
 use super::quote::{inline, quote};
 use super::room::Room;
-use super::work::Work;
+use super::work::{self, Work};
 
 /// How many of each to show. Older ones are mostly dead ends that nobody went back to.
 const UPHEAVALS: usize = 3;
@@ -29,6 +29,16 @@ impl State {
         Ok(store.newest_unseen(coverage, Strand::Work)?.is_some()
             || store.newest_unseen(coverage, Strand::LastChange)?.is_some()
             || open_plan(store, coverage)?.is_some())
+    }
+
+    /// The room in which the last reply and the newest failure are sure of their place. A part
+    /// may be given only half of what it finds, so that is twice their size.
+    pub fn least_room(store: &Store, coverage: Coverage) -> Result<usize> {
+        let mut bytes = 0;
+        for strand in [Strand::Failures, Strand::LastReply] {
+            bytes += store.newest_unseen(coverage, strand)?.map_or(0, work::first_size);
+        }
+        Ok(2 * bytes)
     }
 
     /// Describes the state within `room`. The events that it rests on go into `work`, where newer

@@ -1,12 +1,13 @@
 //! Chooses the user's words for a packet: all of them, or else the weightiest.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::ControlFlow;
 
 use loompad_protocol::{EntryKind, EventId, Excerpt, LeftOut, Receipt};
-use loompad_store::{Coverage, Pick, Result, Statement, Store, Strand, digest};
+use loompad_store::{Coverage, Pick, Result, Statement, Store, Strand, Tail, digest};
 
 use super::frame::Block;
+use super::novelty;
 use super::quote::defuse_paste;
 use super::room::Room;
 use super::said::{self, GAP, Layout, Shown};
@@ -23,10 +24,37 @@ const LAST_SHARE: usize = 4;
 /// With less room than this, a paste's short form is as good as a longer one.
 const WORTH_STRETCHING: usize = 1_000;
 
+/// A statement brings along no more than so many revisions, with theirs.
+const MOST_REVISIONS: usize = 8;
+
+/// To say what room they need, words are read to this many bytes or to the ceiling's. The rest is
+/// estimated, so that a hold takes no longer in a longer chat.
+const MEASURED_BYTES: usize = 200_000;
+
+/// What the missed words may take.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    /// The bytes between the frame and the ceiling.
+    pub most: usize,
+    /// The least that the state of the work needs.
+    pub state: usize,
+    /// If they may be condensed, what they then leave to all else.
+    pub reserve: Option<usize>,
+}
+
+impl Limits {
+    /// What so many bytes of `words` need together with the state's share.
+    fn needed(self, words: usize) -> usize {
+        words + self.state.min(words / (WORK_SHARE - 1))
+    }
+}
+
 pub struct Words<'a> {
     store: &'a Store,
     /// It follows the packet, so it is not in it.
     request: Option<EventId>,
+    /// The session was told the chat up to here.
+    told: EventId,
     /// By position.
     messages: BTreeMap<EventId, Message>,
     excerpts: Vec<Excerpt>,
@@ -52,10 +80,11 @@ impl Message {
 }
 
 impl<'a> Words<'a> {
-    pub fn new(store: &'a Store, request: Option<EventId>) -> Self {
+    pub fn new(store: &'a Store, request: Option<EventId>, told: EventId) -> Self {
         Self {
             store,
             request,
+            told,
             messages: BTreeMap::new(),
             excerpts: Vec::new(),
             bytes: 0,
@@ -69,42 +98,47 @@ impl<'a> Words<'a> {
         self.bytes
     }
 
-    /// Takes the words that `coverage` lacks, if they are at `most` so many bytes. If they are more
-    /// and there is a `reserve`, they are condensed to leave that much. Returns the bytes that it
-    /// read: the weightiest come first, so condensing reads no more of a long chat than can fit.
-    pub fn take_missed(
-        &mut self,
-        coverage: Coverage,
-        most: usize,
-        reserve: Option<usize>,
-    ) -> Result<usize> {
+    /// Takes the words that `coverage` lacks, whole if they fit and else condensed if they may be.
+    /// Returns the bytes that they need whole. Once condensed, that is only what was read: the
+    /// weightiest come first, so condensing reads no more of a long chat than can fit.
+    pub fn take_missed(&mut self, coverage: Coverage, limits: Limits) -> Result<usize> {
+        let Limits { most, reserve, .. } = limits;
         let (mut read, mut positions, mut bytes) = (Vec::new(), HashSet::new(), 0);
         let pick = if reserve.is_some() { Pick::Weightiest } else { Pick::Oldest };
-        // Condensed words are set closer, so more of them fit.
-        let enough = most + most / 8;
+        // Condensed words are set closer, so more of them fit, and some will prove worn.
+        let enough = most + most / 4;
+        let mut unread = None;
         visit(self.store, self.request, coverage, pick, |shown| {
             let is_first = positions.insert(shown.statement.position);
+            if is_first && bytes > enough.max(MEASURED_BYTES) {
+                unread = Some(shown.statement);
+                return Ok(false);
+            }
             bytes += shown.bytes()
                 + if is_first { self.layout.overhead(&shown.statement, false) } else { 0 };
             read.extend((bytes <= enough).then_some(shown));
-            // Without consent, the rest is read only to say how much room it would need.
-            bytes <= enough || reserve.is_none()
+            // Without consent, more is read only to say how much room it would need.
+            Ok(bytes <= enough || reserve.is_none())
         })?;
-        if bytes <= most {
+        if let Some(next) = unread {
+            bytes += self.estimate_from(coverage, &next)?;
+        }
+        if limits.needed(bytes) <= most {
             read.into_iter().for_each(|shown| self.insert(shown, true));
             self.bytes = bytes;
         } else if let Some(reserve) = reserve {
-            self.condense(coverage, read, Room::new(most - reserve.min(most / WORK_SHARE)))?;
+            let kept = reserve.max(limits.state).min(most / WORK_SHARE);
+            self.condense(coverage, read, Room::new(most - kept))?;
         }
-        Ok(bytes)
+        Ok(limits.needed(bytes))
     }
 
     /// Adds statements that the session was sent before, until one does not fit.
     pub fn repeat(&mut self, coverage: Coverage, pick: Pick, room: &mut Room) -> Result<()> {
         visit(self.store, self.request, coverage, pick, |shown| {
-            let fits = shown.statement.entry.retired.is_some() || self.add(shown, false, room);
+            let fits = shown.statement.entry.retired.is_some() || self.add(shown, false, room)?;
             self.is_condensed |= !fits && pick != Pick::Standing;
-            fits
+            Ok(fits)
         })
     }
 
@@ -123,7 +157,7 @@ impl<'a> Words<'a> {
         let excerpt = Excerpt { event: statement.entry.source, span: statement.entry.span };
         let mut shown = Shown::new(self.store, statement)?;
         shown.is_mentioned = false;
-        let is_added = self.add(shown, is_missed, room);
+        let is_added = self.add(shown, is_missed, room)?;
         self.excerpts.extend(is_added.then_some(excerpt));
         Ok(is_added)
     }
@@ -215,35 +249,75 @@ impl<'a> Words<'a> {
             bytes += shown.bytes() + self.layout.overhead(&shown.statement, false);
             let fits = bytes <= all / if is_last { LAST_SHARE } else { NEWEST_SHARE };
             newest.extend(fits.then_some(shown));
-            fits
+            Ok(fits)
         })?;
-        // Of a sentence that was said more than once, the weightiest or newest stands for all.
-        let mut seen = HashSet::new();
-        for shown in newest.into_iter().chain(weightiest) {
-            let entry = &shown.statement.entry;
-            let is_new = entry.about.is_some() || seen.insert(entry.text.trim().to_owned());
-            if is_new && entry.retired.is_none() {
-                self.add(shown, true, &mut room);
+        // Of a sentence that was said more than once, a later one stands for the earlier.
+        let mut latest = HashMap::new();
+        for shown in newest.into_iter().chain(novelty::rank(weightiest)) {
+            let Statement { entry, position, .. } = &shown.statement;
+            if entry.retired.is_some() {
+                continue;
+            }
+            let latest = latest.entry(entry.text.trim().to_owned()).or_default();
+            if entry.about.is_some() || *position > *latest {
+                *latest = (*position).max(*latest);
+                self.add(shown, true, &mut room)?;
             }
         }
         (self.bytes, self.is_condensed) = (all - room.left(), true);
         Ok(())
     }
 
-    /// Returns whether the statement is there now.
-    fn add(&mut self, shown: Shown, is_missed: bool, room: &mut Room) -> bool {
-        let statement = &shown.statement;
-        if self.has(statement) {
-            return true;
+    /// The bytes of the words from the message of `next` on. It errs on the high side.
+    fn estimate_from(&self, coverage: Coverage, next: &Statement) -> Result<usize> {
+        let before = EventId(next.position.unwrap_or_default().0 - 1);
+        let Tail { count, bytes } = self.store.tail(coverage.chat, Strand::Words, before)?;
+        let bytes = bytes + count as usize * self.layout.overhead(next, false);
+        Ok(bytes + bytes / 16)
+    }
+
+    /// Adds a statement together with what revises it, or neither. Returns whether it is there now.
+    fn add(&mut self, shown: Shown, is_missed: bool, room: &mut Room) -> Result<bool> {
+        if self.has(&shown.statement) {
+            return Ok(true);
         }
+        if self.cost(&shown) > room.left() {
+            return Ok(false);
+        }
+        let revisions = self.lacking_revisions(&shown.statement)?;
+        let fits = room.spend(revisions.iter().chain([&shown]).map(|it| self.cost(it)).sum());
+        if fits {
+            self.insert(shown, is_missed);
+            for revision in revisions {
+                let is_missed = revision.statement.position > Some(self.told);
+                self.insert(revision, is_missed);
+            }
+        }
+        Ok(fits)
+    }
+
+    fn lacking_revisions(&self, statement: &Statement) -> Result<Vec<Shown>> {
+        let (mut found, mut next) = (Vec::<Shown>::new(), self.store.revisions(statement)?);
+        while found.len() < MOST_REVISIONS
+            && let Some(revision) = next.pop()
+        {
+            let is_known = self.has(&revision)
+                || Some(revision.entry.source) == self.request
+                || found.iter().any(|it| it.statement.entry.id() == revision.entry.id());
+            if !is_known {
+                next.splice(..0, self.store.revisions(&revision)?);
+                found.push(Shown::new(self.store, revision)?);
+            }
+        }
+        Ok(found)
+    }
+
+    fn cost(&self, shown: &Shown) -> usize {
+        let statement = &shown.statement;
         let is_first = statement.position.is_some_and(|at| !self.messages.contains_key(&at));
         let overhead =
             if is_first { self.layout.overhead(statement, statement.count > 1) } else { GAP.len() };
-        let fits = room.spend(overhead + shown.bytes());
-        if fits {
-            self.insert(shown, is_missed);
-        }
-        fits
+        overhead + shown.bytes()
     }
 
     fn insert(&mut self, shown: Shown, is_missed: bool) {
@@ -262,11 +336,11 @@ fn visit(
     request: Option<EventId>,
     coverage: Coverage,
     pick: Pick,
-    mut visit: impl FnMut(Shown) -> bool,
+    mut visit: impl FnMut(Shown) -> Result<bool>,
 ) -> Result<()> {
     store.visit_statements(coverage, pick, |statement| {
         let goes_on =
-            Some(statement.entry.source) == request || visit(Shown::new(store, statement)?);
+            Some(statement.entry.source) == request || visit(Shown::new(store, statement)?)?;
         Ok(if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
     })
 }

@@ -19,6 +19,11 @@ const ALLOWANCES: [Allowance; 4] = [400, 1_600, 6_400, WHOLE];
 /// For an event that must be there, when even the first allowance is too much.
 const GLIMPSE: Allowance = 100;
 
+/// The bytes that an event takes before any spare room has lengthened it.
+pub fn first_size(entry: Entry) -> usize {
+    block::render(&entry.event, ALLOWANCES[0]).text.len()
+}
+
 pub struct Work<'a> {
     pub store: &'a Store,
     coverage: Coverage<'a>,

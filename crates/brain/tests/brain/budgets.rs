@@ -1,7 +1,7 @@
 //! Chats that do not fit.
 
 use loompad_brain::Budget;
-use loompad_protocol::{Body, Disposition, Preview};
+use loompad_protocol::{Body, Disposition, Hold, Preview, Role};
 
 use crate::chat::{TestChat, assert_in_order, assert_lacks};
 
@@ -11,6 +11,12 @@ fn log(lines: usize) -> String {
         false => format!("12:00:00 INFO request id={n}\n"),
     };
     (0..lines).map(line).collect()
+}
+
+#[track_caller]
+fn held(chat: &TestChat) -> Hold {
+    let Preview::Held(hold) = chat.preview("codex", "", None) else { panic!("it was not held") };
+    hold
 }
 
 #[test]
@@ -32,12 +38,68 @@ fn without_consent_too_many_words_hold_the_request_and_name_a_ceiling_that_does(
     chat.budget = Budget::new(8_000, Some(500), None);
     (0..100).for_each(|n| _ = chat.user(&format!("Never use library number {n}.")));
 
-    let Preview::Held(hold) = chat.preview("codex", "", None) else { panic!("it was not held") };
+    let hold = held(&chat);
 
     chat.budget.ceiling = hold.needed - 1;
     assert!(matches!(chat.preview("codex", "", None), Preview::Held(_)));
     chat.budget.ceiling = hold.needed;
     assert_eq!(chat.packet("").text.matches("Never use").count(), 100);
+}
+
+#[test]
+fn words_that_only_just_fit_leave_room_for_the_last_reply_and_a_failure() {
+    let mut chat = TestChat::new();
+    (0..200).for_each(|n| _ = chat.user(&format!("Never use library number {n}.")));
+    chat.budget = Budget::new(8_000, Some(500), None);
+    let words_alone = held(&chat).needed;
+    chat.shell("make", &log(40), 2);
+    chat.reply(&format!("{}The linker is next.", "I read a file. ".repeat(30)));
+    let needed = held(&chat).needed;
+
+    for (ceiling, may_condense) in [(needed, false), (needed - 1, true), (words_alone, true)] {
+        (chat.budget, chat.may_condense) = (Budget::new(8_000, Some(ceiling), None), may_condense);
+        let packet = chat.packet("");
+        assert_in_order(&packet, &["exit code 2", "ERROR disk full", "The linker is next."]);
+        assert_eq!(packet.receipt.condensed, may_condense);
+    }
+}
+
+#[test]
+fn a_hold_estimates_what_very_many_words_need_and_errs_on_the_high_side() {
+    let mut chat = TestChat::new();
+    for n in 0..500 {
+        chat.user(&format!("Look at {n}: {}", "x".repeat(400 + n)));
+        if n % 50 == 0 {
+            chat.queue(Body::said(Role::User, "This is never sent. ".repeat(200)));
+        }
+    }
+
+    let needed = held(&chat).needed;
+
+    chat.budget.ceiling = needed;
+    let size = chat.packet("").receipt.estimated_tokens;
+    assert!((size + size / 100..size + size / 20).contains(&needed), "{needed} for {size}");
+}
+
+#[test]
+fn a_session_that_was_long_away_is_told_exactly_how_much_is_left_out() {
+    let mut chat = TestChat::new();
+    chat.condense_to(1_000);
+    chat.turn("claude", "Build a shop.");
+    chat.chatter(3);
+    chat.turn("codex", "Never use floats.");
+    for n in 0..1_100 {
+        chat.user(&format!("fix page {n}"));
+        chat.reply("Done.");
+    }
+
+    let packet = chat.turn("claude", "Go on.");
+
+    let conversation = packet.text.split_once("## Conversation").unwrap().1;
+    let shown = |text| conversation.matches(text).count() as u32;
+    assert_eq!(shown("Never use floats."), 1);
+    assert_eq!(packet.receipt.words_left_out.unwrap().count, 1_100 - shown("fix page"));
+    assert_eq!(packet.receipt.left_out.unwrap().count, 1_100 - shown("> Done."));
 }
 
 #[test]
@@ -56,7 +118,7 @@ fn a_hold_names_the_least_ceiling_at_which_condensing_works() {
     chat.add(Body::Pinned { text: "A long pin. ".repeat(200) });
     chat.chatter(50);
 
-    let Preview::Held(hold) = chat.preview("codex", "", None) else { panic!("it was not held") };
+    let hold = held(&chat);
 
     let least = hold.ceiling_to_condense().unwrap();
     chat.condense_to(least - 1);
@@ -140,6 +202,21 @@ fn a_condensed_idea_keeps_its_doubt_and_a_correction_follows_what_it_replaces() 
             &format!("[#{change}] I was wrong about uploads. It is 20 MB.\n"),
         ],
     );
+}
+
+#[test]
+fn a_set_phrase_that_reads_like_a_rule_does_not_crowd_out_what_was_said_once() {
+    let mut chat = TestChat::new();
+    chat.condense_to(1_000);
+    chat.user("Build a shop.");
+    chat.user("Who pays for storage when we archive accounts?");
+    (0..60).for_each(|n| _ = chat.user(&format!("Page {n} should have a title in bold.")));
+    chat.chatter(20);
+
+    let packet = chat.packet("");
+
+    assert_in_order(&packet, &["Who pays for storage", "Page 59 should"]);
+    assert_lacks(&packet, "Page 0 should");
 }
 
 #[test]

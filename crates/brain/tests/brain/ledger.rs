@@ -49,6 +49,23 @@ fn each_sentence_has_a_kind_and_a_source() {
 }
 
 #[test]
+fn a_sentence_that_the_agent_took_for_a_rule_is_one() {
+    let kinds = |reply| {
+        let chat = TestChat::new();
+        chat.user("Build a shop.");
+        chat.user("The footer is blank. You used npm again.");
+        chat.reply(reply);
+        entries(&chat)[1..].iter().map(|entry| entry.kind).collect::<Vec<_>>()
+    };
+
+    assert_eq!(kinds("I'll undo what npm did."), [EntryKind::Remark; 2]);
+    assert_eq!(
+        kinds("Sorry. I'll avoid npm from now on."),
+        [EntryKind::Remark, EntryKind::Instruction]
+    );
+}
+
+#[test]
 fn an_entrys_span_is_its_place_in_the_text_as_typed() {
     let chat = TestChat::new();
     let text = format!("Use ghp_{}. 然后部署。 Never print it.", "a1".repeat(18));

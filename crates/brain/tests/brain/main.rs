@@ -9,5 +9,6 @@ mod omissions;
 mod packet;
 mod properties;
 mod retrieval;
+mod revisions;
 mod search;
 mod sessions;

@@ -82,7 +82,7 @@ fn an_import_starts_grants_and_binds_nothing_even_after_a_rebuild() {
     assert_eq!(
         copy.tables_with(CHAT).join(" "),
         "attachments changes entries events files helper_calls memories pins queued_messages runs \
-         sessions shared_memories statements tallies titled_chats topics"
+         sessions shared_memories statements subjects tallies titled_chats topics"
     );
     assert!(!copy.new_packet(CHAT, "").text.contains("delete the old server"));
 }

@@ -176,25 +176,43 @@ fn is_check(command: &str) -> bool {
 fn append(change: &Change, strand: Strand, event: EventId, run: Option<i64>) -> Result<()> {
     let &Change { db, id, chat, .. } = change;
     db.run(
-        "INSERT INTO entries (chat, strand, position, event, run) VALUES (?, ?, ?, ?, ?)",
-        params![chat, strand as u8, id, event.0, run],
+        "INSERT INTO tallies (chat, strand, count, bytes, first, last) VALUES (?1, ?2, 1, ?4, ?3, ?3)
+         ON CONFLICT DO UPDATE
+         SET count = count + 1, bytes = bytes + ?4, first = min(first, ?3), last = max(last, ?3)",
+        params![chat, strand as u8, event.0, size(change, strand, event)?],
     )?;
     db.run(
-        "INSERT INTO tallies (chat, strand, count, first, last) VALUES (?1, ?2, 1, ?3, ?3)
-         ON CONFLICT DO UPDATE SET count = count + 1, first = min(first, ?3), last = max(last, ?3)",
-        params![chat, strand as u8, event.0],
+        "INSERT INTO entries (chat, strand, position, event, run, count, bytes)
+         SELECT chat, strand, ?, ?, ?, count, bytes FROM tallies WHERE chat = ? AND strand = ?",
+        params![id, event.0, run, chat, strand as u8],
     )
 }
 
-fn remove(&Change { db, chat, .. }: &Change, strand: Strand, position: EventId) -> Result<()> {
+fn remove(change: &Change, strand: Strand, position: EventId) -> Result<()> {
+    let &Change { db, chat, .. } = change;
+    let place = params![chat, strand as u8, position.0];
+    let entry = "FROM entries WHERE chat = ? AND strand = ? AND position = ?";
+    let Some(event) = db.value(&format!("SELECT event {entry}"), place)? else { return Ok(()) };
+    db.run(&format!("DELETE {entry}"), place)?;
+    let bytes = size(change, strand, EventId(event))?;
+    let less = "SET count = count - 1, bytes = bytes - ? WHERE chat = ? AND strand = ?";
+    db.run(&format!("UPDATE tallies {less}"), params![bytes, chat, strand as u8])?;
     db.run(
-        "DELETE FROM entries WHERE chat = ? AND strand = ? AND position = ?",
-        params![chat, strand as u8, position.0],
-    )?;
-    db.run(
-        "UPDATE tallies SET count = count - ? WHERE chat = ? AND strand = ?",
-        params![db.changes() as i64, chat, strand as u8],
+        &format!("UPDATE entries {less} AND position > ?"),
+        params![bytes, chat, strand as u8, position.0],
     )
+}
+
+/// About what the words of an event take in a packet. What they answer comes with a heading and is
+/// quoted, and a paste or an attachment may be only a line that names it.
+fn size(change: &Change, strand: Strand, event: EventId) -> Result<i64> {
+    if strand != Strand::Words {
+        return Ok(0);
+    }
+    let sql = "SELECT sum(iif(digest IS NULL AND text != '', octet_length(text), 100)
+                          + coalesce(octet_length(about) * 9 / 8 + 50, 0))
+               FROM statements WHERE event = ?";
+    Ok(change.db.value(sql, [event.0])?.unwrap_or(0))
 }
 
 /// Adds to a strand that keeps only the last entry with each key.

@@ -63,6 +63,17 @@ pub struct Entry {
     pub abridged: bool,
 }
 
+/// The entries of a strand after some position.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tail {
+    pub count: u32,
+    /// Of the user's words, about as a packet shows them.
+    pub bytes: usize,
+}
+
+/// A session's last run follows what it was last told. After so many entries of others, it is over.
+const PAST_OWN_RUN: i64 = 1_000;
+
 /// Holds for each row `item`, with a chat, a position and a run, that a coverage lacks.
 pub(super) const UNSEEN: &str = r#"
     item.chat = :chat AND position > :through
@@ -124,17 +135,46 @@ impl Store {
                 "SELECT count, first, last FROM tallies WHERE chat = ? AND strand = ? AND count";
             return self.db.first(sql, params![coverage.chat.0, strand as u8], read);
         }
+        let limit = if self.was_read_since(coverage)? { -1 } else { PAST_OWN_RUN };
         let sql = format!(
-            "SELECT count(*), min(event), max(event) FROM entries AS item
-             WHERE {UNSEEN} AND strand = {} HAVING count(*)",
+            "SELECT count(*), min(event), max(event), max(position) FROM (
+                 SELECT event, position FROM entries AS item
+                 WHERE {UNSEEN} AND strand = {} ORDER BY position LIMIT {limit})
+             HAVING count(*)",
             strand as u8
         );
-        let mut tally = None;
+        let mut counted = None;
         self.visit_rows(&sql, coverage, |row| {
-            tally = Some(read(row)?);
+            counted = Some((read(row)?, EventId(row.get(3)?)));
             Ok(ControlFlow::Break(()))
         })?;
-        Ok(tally)
+        match counted {
+            Some((head, position)) if i64::from(head.count) == limit => {
+                let count = head.count + self.tail(coverage.chat, strand, position)?.count;
+                let all = self.tally_unseen(Coverage::none(coverage.chat), strand)?;
+                Ok(all.map(|all| LeftOut { count, first: head.first, ..all }))
+            }
+            _ => Ok(counted.map(|(tally, _)| tally)),
+        }
+    }
+
+    /// The size of the words, the work or the upheavals after `position`, without reading them.
+    pub fn tail(&self, chat: ChatId, strand: Strand, position: EventId) -> Result<Tail> {
+        let through = |position: i64| -> Result<(u32, i64)> {
+            let sql = "SELECT count, bytes FROM entries
+                       WHERE chat = ? AND strand = ? AND position <= ? ORDER BY position DESC";
+            let place = params![chat.0, strand as u8, position];
+            Ok(self.db.first(sql, place, |row| row.try_into())?.unwrap_or_default())
+        };
+        let (all, before) = (through(i64::MAX)?, through(position.0)?);
+        Ok(Tail { count: all.0 - before.0, bytes: (all.1 - before.1) as usize })
+    }
+
+    /// Whether any of the chat was read from the session's own record since it was last told.
+    fn was_read_since(&self, Coverage { chat, through, own }: Coverage) -> Result<bool> {
+        let sql = "SELECT true FROM readings WHERE id > ? AND chat = ? AND agent = ?";
+        let agent = own.map(|(agent, _)| agent.as_str());
+        Ok(self.db.value(sql, params![through.0, chat.0, agent])?.unwrap_or(false))
     }
 
     /// The newest events in a receipt's gap, but for those in the runs of `except`.

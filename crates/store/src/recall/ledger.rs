@@ -7,8 +7,8 @@ use loompad_protocol::{
 use rusqlite::params;
 
 use super::hidden::Veiled;
-use super::reading::{Part, Verdict, digest, picks_up, read, subjects};
-use super::topics;
+use super::reading::{Part, Verdict, digest, picks_up, promises, read, subjects};
+use super::{revisions, topics};
 use crate::derive::Change;
 use crate::sql::{Json, Sql};
 use crate::{Coverage, Result, Statement, Strand, Voice, abridge};
@@ -24,6 +24,9 @@ const GOAL_BYTES: usize = 1_500;
 
 /// A chat may open with a greeting or two before its first request.
 const OPENING_MESSAGES: u32 = 3;
+
+/// Past so many sentences a message is a document, and they are not compared with others.
+const COMPARED_SENTENCES: u32 = 100;
 
 pub(super) fn apply(change: &Change) -> Result<()> {
     match &change.event.body {
@@ -74,7 +77,7 @@ impl Said {
         let mut said = Self::new(voice, text, None);
         let weight = Verdict::of(kind).weight.max(Verdict::of(EntryKind::Decision).weight);
         for part in said.parts.iter_mut().filter(|part| !part.verdict.kind.is_pasted()) {
-            part.verdict = Verdict { kind, weight };
+            part.verdict = Verdict { kind, weight, ..part.verdict };
         }
         if let Some(Referent { event, text }) = about {
             said.parts[0].about = Some(abridge(&text, ASK_BYTES).into_owned());
@@ -83,10 +86,17 @@ impl Said {
         said
     }
 
-    fn write(&self, &Change { db, id, chat, .. }: &Change) -> Result<()> {
+    fn write(&self, change: &Change) -> Result<()> {
+        let &Change { db, id, chat, .. } = change;
         for (number, Part { range, verdict, about }) in (0_u32..).zip(&self.parts) {
             let (text, span) = (self.text.show(range.clone()), Span::from(range.clone()));
             let is_long_paste = verdict.kind.is_pasted() && text.len() > DIGEST_BYTES;
+            // An edit of the ledger says itself what it replaces.
+            let weight = if number < COMPARED_SENTENCES && self.voice != Voice::Rewording {
+                revisions::note(change, number, &self.text.text[range.clone()], *verdict)?
+            } else {
+                verdict.weight
+            };
             db.run(
                 "INSERT INTO statements (chat, event, number, count, start, end, voice, kind, weight,
                                          pinned, about_event, about, digest, text)
@@ -100,7 +110,7 @@ impl Said {
                     span.end,
                     Json(self.voice),
                     Json(verdict.kind),
-                    verdict.weight,
+                    weight,
                     self.is_pinned.then_some(id),
                     about.as_ref().and(self.about).map(|event| event.0),
                     about,
@@ -130,7 +140,7 @@ fn add_message(change: &Change, text: &str, has_attachments: bool) -> Result<()>
     }
     if has_attachments {
         let verdict = Verdict::of(EntryKind::Attachments);
-        said.parts.push(Part { range: text.len()..text.len(), verdict, about: None });
+        said.parts.push(Part::new(text.len()..text.len(), verdict));
     }
     said.write(change)
 }
@@ -221,7 +231,8 @@ fn announce(change: &Change, edit: &LedgerEdit, targets: &[Statement]) -> Result
     }
 }
 
-/// A reply closes the questions that it picks up, and makes its message part of a topic.
+/// A reply closes the questions that it picks up, confirms the rules that it promises to keep, and
+/// makes its message part of a topic.
 fn note_reply(change: &Change, reply: &str) -> Result<()> {
     let &Change { store, db, chat, .. } = change;
     let Some((_, message)) = store.last_words(ChatId(chat))? else { return Ok(()) };
@@ -237,5 +248,25 @@ fn note_reply(change: &Change, reply: &str) -> Result<()> {
             params![Json(EntryKind::Remark), Verdict::UNANSWERED, message.0, number],
         )?;
     }
+    promises(reply).take(3).try_for_each(|promise| confirm_rule(change, message, promise))?;
     topics::extend(store, ChatId(chat), message)
+}
+
+/// The agent understood the message, so the sentence that its promise repeats most of is a rule.
+fn confirm_rule(&Change { db, .. }: &Change, message: EventId, promise: &str) -> Result<()> {
+    let sentences: Vec<(u32, String)> = db.all(
+        "SELECT number, text FROM statements WHERE event = ? AND weight >= ? LIMIT 20",
+        params![message.0, Verdict::of(EntryKind::Remark).weight],
+        |row| row.try_into(),
+    )?;
+    let promised = subjects(promise);
+    let shared = |text| subjects(text).intersection(&promised).count();
+    let best = sentences.iter().map(|(number, text)| (shared(text), number)).max();
+    let Some((1.., number)) = best else { return Ok(()) };
+    let [remark, rule] = [EntryKind::Remark, EntryKind::Instruction].map(Json);
+    db.run(
+        "UPDATE statements SET kind = iif(kind = ?, ?, kind), weight = max(weight, ?)
+         WHERE event = ? AND number = ?",
+        params![remark, rule, Verdict::CONFIRMED, message.0, number],
+    )
 }

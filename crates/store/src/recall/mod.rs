@@ -7,6 +7,7 @@ mod history;
 mod index;
 mod ledger;
 mod reading;
+mod revisions;
 mod searchable;
 mod sessions;
 mod statements;
@@ -17,7 +18,7 @@ use loompad_protocol::ChatId;
 
 pub use self::files::FileState;
 pub use self::hidden::{PACKET_CLOSING, PACKET_OPENING, without_packets};
-pub use self::history::{Coverage, Entry, Strand};
+pub use self::history::{Coverage, Entry, Strand, Tail};
 pub use self::index::{INDEXED_BYTES, PassageId, Shelf};
 pub use self::ledger::question_text;
 pub use self::reading::{digest, subjects};
@@ -31,8 +32,17 @@ use crate::sql::Sql;
 use crate::{Result, Store};
 
 /// Those with a `chat` column.
-const TABLES: [&str; 7] =
-    ["entries", "tallies", "statements", "topics", "files", "sessions", "supplied"];
+const TABLES: [&str; 9] = [
+    "entries",
+    "tallies",
+    "statements",
+    "subjects",
+    "revisions",
+    "topics",
+    "files",
+    "sessions",
+    "supplied",
+];
 
 pub(crate) fn apply(change: &Change) -> Result<()> {
     // The ledger reads a message against what came before it, and entries then give it its place.

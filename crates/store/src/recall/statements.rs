@@ -10,7 +10,7 @@ use super::hidden::PACKET_NOTE;
 use super::history::UNSEEN;
 use super::reading::Verdict;
 use crate::sql::{Json, Sql};
-use crate::{Coverage, Result, Store};
+use crate::{Coverage, Result, Store, Strand};
 
 /// The way in which the user spoke.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,11 +37,15 @@ pub struct Statement {
     pub position: Option<EventId>,
     pub run: Option<RunId>,
     pub voice: Voice,
+    /// The higher, the longer it is likely to matter.
+    pub weight: i32,
     /// Its place among the `count` statements of its event.
     pub number: u32,
     pub count: u32,
     /// The text is the short form of a paste. [`Store::whole_paste`] has the rest.
     pub is_digest: bool,
+    /// [`Store::revisions`] may have some.
+    pub is_revised: bool,
 }
 
 impl Statement {
@@ -64,7 +68,10 @@ pub enum Pick {
 
 const COLUMNS: &str = "event, start, end, kind, coalesce(digest, text), about_event, about,
     pinned IS NOT NULL AND unpinned IS NULL, retired, position, run, voice, number, count,
-    digest IS NOT NULL";
+    digest IS NOT NULL, revised, weight";
+
+/// A word that is used all through a chat ties a statement to many. Only the likeliest count.
+const REVISIONS: u32 = 3;
 
 impl Store {
     /// Shows `visit` the statements that `coverage` lacks, until it breaks.
@@ -78,8 +85,7 @@ impl Store {
         let (index, rest) = match pick {
             Pick::Oldest => ("position", "ORDER BY position, item.rowid".to_owned()),
             Pick::Newest => ("position", "ORDER BY position DESC, item.rowid DESC".to_owned()),
-            // A returning session lacks a few, which are quicker to sort than to sift.
-            Pick::Weightiest if !coverage.is_none() => ("position", by_weight.to_owned()),
+            Pick::Weightiest if self.lacks_few(coverage)? => ("position", by_weight.to_owned()),
             Pick::Weightiest => ("weight", by_weight.to_owned()),
             Pick::Standing => {
                 let kinds = [EntryKind::Instruction, EntryKind::Correction];
@@ -100,16 +106,39 @@ impl Store {
         self.visit_rows(&sql, coverage, |row| visit(read_statement(row)?))
     }
 
+    /// A few statements are quicker to sort than to sift from all. Sorting takes time in proportion
+    /// to them, and sifting in inverse proportion to their share.
+    fn lacks_few(&self, coverage: Coverage) -> Result<bool> {
+        let count = |after| self.tail(coverage.chat, Strand::Words, after).map(|it| it.count);
+        let (lacked, all) = (u64::from(count(coverage.through)?), u64::from(count(EventId(0))?));
+        Ok(!coverage.is_none() && lacked * lacked <= 50 * all)
+    }
+
+    /// The later statements in force that probably change `statement`.
+    pub fn revisions(&self, statement: &Statement) -> Result<Vec<Statement>> {
+        if !statement.is_revised {
+            return Ok(Vec::new());
+        }
+        let sql = format!(
+            "SELECT {COLUMNS} FROM (
+                 SELECT by_event, by_number, likelihood FROM revisions WHERE event = ? AND number = ?
+             ) CROSS JOIN statements ON event = by_event AND number = by_number
+             WHERE position IS NOT NULL AND retired IS NULL
+             ORDER BY likelihood DESC, by_event DESC, by_number DESC LIMIT {REVISIONS}"
+        );
+        self.db.all(&sql, params![statement.entry.source.0, statement.number], read_statement)
+    }
+
     /// All that the user said in one event, in order.
     pub fn statements(&self, event: EventId) -> Result<Vec<Statement>> {
-        let sql = format!("SELECT {COLUMNS} FROM statements WHERE event = ? ORDER BY rowid");
+        let sql = format!("SELECT {COLUMNS} FROM statements WHERE event = ? ORDER BY number");
         self.db.all(&sql, [event.0], read_statement)
     }
 
     /// The statements of `event` that `span` overlaps, in order.
     pub fn statements_under(&self, event: EventId, span: Span) -> Result<Vec<Statement>> {
         let sql = format!(
-            "SELECT {COLUMNS} FROM statements WHERE event = ? AND start < ? AND end > ? ORDER BY rowid"
+            "SELECT {COLUMNS} FROM statements WHERE event = ? AND start < ? AND end > ? ORDER BY number"
         );
         self.db.all(&sql, params![event.0, span.end, span.start], read_statement)
     }
@@ -154,5 +183,7 @@ fn read_statement(row: &Row) -> rusqlite::Result<Statement> {
         number: row.get(12)?,
         count: row.get(13)?,
         is_digest: row.get(14)?,
+        is_revised: row.get(15)?,
+        weight: row.get(16)?,
     })
 }

@@ -1,5 +1,6 @@
 -- What packets are made from. `position` is when the event entered the conversation: for a
 -- queued message, when its first run started. An entry replaces an earlier one with its `key`.
+-- In a strand that keeps everything, `count` and `bytes` are its tallies up to the entry.
 CREATE TABLE entries (
     chat     INTEGER NOT NULL,
     strand   INTEGER NOT NULL,
@@ -7,15 +8,19 @@ CREATE TABLE entries (
     event    INTEGER NOT NULL,
     run      INTEGER,
     key      TEXT,
+    count    INTEGER,
+    bytes    INTEGER,
     PRIMARY KEY (chat, strand, position)
 ) STRICT, WITHOUT ROWID;
 CREATE UNIQUE INDEX entries_by_key ON entries (chat, strand, key) WHERE key IS NOT NULL;
 
 -- The size of each strand, so that a packet can say what it leaves out without counting.
+-- Only the user's words have `bytes`.
 CREATE TABLE tallies (
     chat   INTEGER NOT NULL,
     strand INTEGER NOT NULL,
     count  INTEGER NOT NULL,
+    bytes  INTEGER NOT NULL,
     first  INTEGER NOT NULL,
     last   INTEGER NOT NULL,
     PRIMARY KEY (chat, strand)
@@ -39,15 +44,39 @@ CREATE TABLE statements (
     pinned      INTEGER,
     unpinned    INTEGER,
     retired     INTEGER,
+    revised     INTEGER NOT NULL DEFAULT false,
     about_event INTEGER,
     about       TEXT,
     digest      TEXT,
     text        TEXT NOT NULL
 ) STRICT;
-CREATE INDEX statements_by_event ON statements (event);
+CREATE INDEX statements_by_event ON statements (event, number);
 CREATE INDEX statements_by_position ON statements (chat, position);
 CREATE INDEX statements_by_weight ON statements (chat, weight DESC, position DESC);
 CREATE INDEX pinned_statements ON statements (chat) WHERE pinned IS NOT NULL;
+
+-- The statements that may last, by each of their `terms`, for later ones to be compared with.
+CREATE TABLE subjects (
+    chat    INTEGER NOT NULL,
+    term    TEXT NOT NULL,
+    event   INTEGER NOT NULL,
+    number  INTEGER NOT NULL,
+    terms   INTEGER NOT NULL,
+    figures TEXT NOT NULL,
+    weight  INTEGER NOT NULL,
+    PRIMARY KEY (chat, term, event, number)
+) STRICT, WITHOUT ROWID;
+
+-- A statement that is `revised`, and a later one that probably changes it.
+CREATE TABLE revisions (
+    chat       INTEGER NOT NULL,
+    event      INTEGER NOT NULL,
+    number     INTEGER NOT NULL,
+    likelihood INTEGER NOT NULL,
+    by_event   INTEGER NOT NULL,
+    by_number  INTEGER NOT NULL,
+    PRIMARY KEY (event, number, likelihood, by_event, by_number)
+) STRICT, WITHOUT ROWID;
 
 -- `last` is the last message that was counted, and `words` the most frequent so far.
 CREATE TABLE topics (

@@ -3,6 +3,7 @@
 //! These are plain functions of text. They run as the message is committed, so that a packet for a
 //! long chat can fetch the weightiest sentences without reading the others.
 
+mod claim;
 mod cues;
 mod digest;
 mod lexicon;
@@ -18,11 +19,12 @@ use std::ops::Range;
 
 use loompad_protocol::EntryKind;
 
+pub(super) use self::claim::{Claim, Overlap};
 pub use self::digest::digest;
 use self::pastes::Origin;
-pub(super) use self::replies::picks_up;
-use self::sentences::is_heading;
-pub(super) use self::weigh::Verdict;
+pub(super) use self::replies::{picks_up, promises};
+use self::sentences::{is_heading, points_back};
+pub(super) use self::weigh::{Verdict, Weight};
 pub use self::words::subject_words;
 pub use self::words::subjects;
 
@@ -38,28 +40,49 @@ pub(super) struct Part {
     pub about: Option<String>,
 }
 
+impl Part {
+    pub fn new(range: Range<usize>, verdict: Verdict) -> Self {
+        Self { range, verdict, about: None }
+    }
+}
+
 /// `reply` is the last thing that an agent said before `text`.
 pub(super) fn read(text: &str, reply: &str) -> Vec<Part> {
     let mut parts = Vec::new();
     for (origin, block) in pastes::blocks(text) {
-        let mut add = |range, verdict| parts.push(Part { range, verdict, about: None });
         match origin {
-            Origin::Pasted(kind) => add(block, Verdict::of(kind)),
-            Origin::Typed | Origin::Unsure => {
-                let mut lead = None;
-                for range in sentences::split(text, block) {
-                    let sentence = &text[range.clone()];
-                    let verdict = follow(sentence, weigh::weigh(sentence), &mut lead);
-                    add(range, if origin == Origin::Typed { verdict } else { verdict.doubted() });
-                }
-            }
+            Origin::Pasted(kind) => parts.push(Part::new(block, Verdict::of(kind))),
+            Origin::Typed => parts.extend(read_typed(text, block)),
+            Origin::Unsure => parts.extend(
+                (read_typed(text, block).into_iter())
+                    .map(|part| Part { verdict: part.verdict.doubted(), ..part }),
+            ),
         }
     }
     if parts.is_empty() {
-        parts.push(Part { range: 0..0, verdict: Verdict::of(EntryKind::Remark), about: None });
+        parts.push(Part::new(0..0, Verdict::of(EntryKind::Remark)));
     }
     discount_documents(&mut parts);
     replies::tie(text, &mut parts, reply);
+    parts
+}
+
+fn read_typed(text: &str, block: Range<usize>) -> Vec<Part> {
+    let (mut parts, mut lead) = (Vec::<Part>::new(), None);
+    for range in sentences::split(text, block) {
+        let sentence = &text[range.clone()];
+        let own = weigh::weigh(sentence);
+        let verdict = follow(sentence, own, &mut lead);
+        let is_hedge = own.kind == EntryKind::Tentative && points_back(sentence);
+        match parts.last_mut() {
+            // Without "I doubt it will happen", the idea before it would read as a decision.
+            Some(idea) if is_hedge && range.end - idea.range.start <= sentences::LONGEST_BYTES => {
+                idea.range.end = range.end;
+                idea.verdict = Verdict { weight: own.weight.max(idea.verdict.weight), ..own };
+            }
+            _ => parts.push(Part::new(range, verdict)),
+        }
+    }
     parts
 }
 
@@ -79,6 +102,9 @@ fn follow(sentence: &str, own: Verdict, lead: &mut Option<Lead>) -> Verdict {
         Lead::Heading(verdict) => verdict,
         Lead::Opening(verdict) => Verdict { weight: verdict.weight - 15, ..verdict },
     });
+    let completes = matches!(lead, Some(Lead::Opening(_)))
+        && own.kind == EntryKind::Instruction
+        && points_back(sentence);
     let space = &sentence[sentence.trim_end().len()..];
     *lead = match (own.kind, *lead, space.matches('\n').count()) {
         (EntryKind::Remark, ..) if is_heading(sentence) => None,
@@ -89,7 +115,11 @@ fn follow(sentence: &str, own: Verdict, lead: &mut Option<Lead>) -> Verdict {
         }
         _ => None,
     };
-    inherited.filter(|it| it.weight > own.weight.max(Verdict::NOTABLE)).unwrap_or(own)
+    match inherited {
+        Some(it) if completes => Verdict { weight: it.weight.max(own.weight), ..it },
+        Some(it) if it.weight > own.weight.max(Verdict::NOTABLE) => it,
+        _ => own,
+    }
 }
 
 /// People put their own words before and after what they quote, so the ends keep their weight.

@@ -48,6 +48,9 @@ impl<'a> Options<'a> {
     /// The items that a sentence names by their place, under the list's lead.
     pub fn chosen_by(&self, sentence: &str, words: &[Word]) -> Option<String> {
         let is_terse = subject_words(sentence).len() <= 3 && words.len() <= 6;
+        if !is_terse && self.is_report() {
+            return None;
+        }
         let mut places: Vec<_> =
             (0..words.len()).filter_map(|at| self.place_named(words, at, is_terse)).collect();
         if is_terse && words.iter().any(|word| word.is_among("both ambos beide")) {
@@ -65,6 +68,12 @@ impl<'a> Options<'a> {
         let (_, after) = reply.rsplit_once(self.items.last()?)?;
         let asks = words(after).iter().any(|word| word.is_among("which prefer choose pick"));
         (asks && after.len() <= REFERENT_BYTES).then(|| self.text(&self.items))
+    }
+
+    /// Whether it lists what was done: "1. Moved the form", "2. Added a test".
+    fn is_report(&self) -> bool {
+        let verb = |item| after_bullet(item)?.split(' ').next();
+        self.items.iter().all(|&item| verb(item).is_some_and(|verb| verb.ends_with("ed")))
     }
 
     fn text(&self, items: &[&str]) -> String {
@@ -88,6 +97,9 @@ impl<'a> Options<'a> {
         let precedes = |list| words.get(at + 1).is_some_and(|after| after.is_among(list));
         if word.is_among("top bottom") && precedes("one") {
             return Some(if word.text == "top" { 0 } else { self.items.len() - 1 });
+        }
+        if word.text == "one" && (follows("no") || precedes("more")) {
+            return None;
         }
         let stands_alone =
             word.closes || precedes(AFTER_A_CHOICE) || (word.opens && words.len() <= 3);

@@ -62,24 +62,33 @@ fn answer(
     let asked = self::words(&offer);
     let is_routine = Cues::of(&asked).has(Cue::Routine);
     let has_reason = subject_words(sentence).len() > cues.words_covered;
-    let weight = 10 + if is_routine { 0 } else { 40 } + if has_reason { 30 } else { 0 };
+    let is_minor = is_routine || is_next_step(&asked);
+    let weight = if is_minor { Verdict::SPENT } else { 50 } + if has_reason { 55 } else { 0 };
     let moves_on = own.kind == EntryKind::OpenQuestion
         || cues.has(Cue::Request)
         || (is_command(words) && !is_open_question(&asked));
     let points_back = words.iter().take(4).any(|word| word.is_among("that thats it those them"));
 
     let verdict = if cues.has(Cue::Refusal) {
-        Verdict { kind: EntryKind::Rejection, weight }
+        Verdict { kind: EntryKind::Rejection, weight, ..own }
     } else if cues.has(Cue::Assent) {
-        // What follows "ok" to a routine step is the next errand, and no reason.
-        Verdict { kind: EntryKind::Decision, weight: if is_routine { 10 } else { weight } }
+        // What follows "ok" to a minor step is the next errand, and no reason.
+        let weight = if is_minor { Verdict::SPENT } else { weight };
+        Verdict { kind: EntryKind::Decision, weight, ..own }
     } else if is_routine && !points_back {
         return None;
     } else {
         // Whatever follows a real proposal is likely an answer, with a yes or a no or without.
-        Verdict { weight: own.weight + if is_routine || moves_on { 0 } else { 45 }, ..own }
+        let is_answer = !is_routine && !moves_on && (points_back || !is_minor);
+        Verdict { weight: own.weight + if is_answer { 45 } else { 0 }, ..own }
     };
     Some((offer, verdict))
+}
+
+/// An offer of more of the work at hand: it names an identifier, or says "too" or "move on".
+fn is_next_step(offer: &[Word]) -> bool {
+    offer.iter().any(|word| word.text.contains('_') || (word.closes && word.text == "too"))
+        || offer.windows(2).any(|pair| pair[0].text == "move" && pair[1].text == "on")
 }
 
 /// No list holds every verb. A first word that is followed by an object is one.
@@ -118,12 +127,28 @@ fn closing_offer(reply: &str) -> Option<String> {
 pub fn picks_up(reply: &str, question: &str) -> bool {
     let asked = clauses(question)
         .into_iter()
-        .find(|clause| clause.contains(['?', '？']))
+        .rfind(|clause| clause.contains(['?', '？']))
         .unwrap_or(question);
     let asked = subjects(asked);
     let enough = asked.len().div_ceil(2).clamp(1, 3);
     let opening = words(reply.lines().next().unwrap_or_default());
-    let mut sentences = reply.split(['\n', '。']).flat_map(|line| line.split(". "));
     opening.first().is_some_and(|word| word.closes && word.is_among("yes no"))
-        || sentences.any(|sentence| asked.intersection(&subjects(sentence)).count() >= enough)
+        || sentences_of(reply)
+            .any(|sentence| asked.intersection(&subjects(sentence)).count() >= enough)
+}
+
+/// The sentences in which `reply` promises something for good: "I'll use pnpm from now on".
+pub fn promises(reply: &str) -> impl Iterator<Item = &str> {
+    const WILL: [&str; 5] = ["I'll ", "I’ll ", "I will ", "I won't ", "I won’t "];
+    sentences_of(reply).filter(|sentence| {
+        WILL.iter().any(|will| sentence.contains(will)) && {
+            let words = words(sentence);
+            Cues::of(&words).has(Cue::Rule)
+                || words.iter().any(|word| word.is_among("always never remember"))
+        }
+    })
+}
+
+fn sentences_of(reply: &str) -> impl Iterator<Item = &str> {
+    reply.split(['\n', '。']).flat_map(|line| line.split(". "))
 }

@@ -5,12 +5,14 @@
 use std::ops::Range;
 
 use super::cues::{Cue, Cues};
-use super::words::{Word, subject_words, words};
+use super::model::is_idle;
+use super::words::{Word, subject_words, without_openers, words};
 
 /// Text with no punctuation is cut between words at about this length.
-const LONGEST_BYTES: usize = 600;
+pub const LONGEST_BYTES: usize = 600;
 
-const ABBREVIATIONS: [&str; 9] = ["e.g", "i.e", "eg", "ie", "vs", "cf", "approx", "incl", "z.b"];
+const ABBREVIATIONS: [&str; 13] =
+    ["e.g", "i.e", "eg", "ie", "vs", "cf", "approx", "incl", "z.b", "dr", "mr", "mrs", "prof"];
 
 /// Divides all of `text[block]`. Each statement takes the space that follows it.
 pub fn split(text: &str, block: Range<usize>) -> Vec<Range<usize>> {
@@ -51,6 +53,15 @@ fn leans_back(words: &[Word], cues: &Cues, substance: usize) -> bool {
     matches!(opening, "because" | "cause" | "cos" | "otherwise" | "unless" | "except" | "porque")
         || (substance == 0 && cues.has_any(&[Cue::Hedge, Cue::Deferral, Cue::Lasting]))
         || (cues.has(Cue::Undecided) && !cues.has(Cue::Hedge) && words.len() <= 8)
+}
+
+/// Whether a sentence has no subject of its own, so that it must be about the one before it.
+pub fn points_back(sentence: &str) -> bool {
+    let words = words(sentence);
+    let named = words.iter().filter(|word| !is_idle(&word.text)).count();
+    let substance = named.saturating_sub(Cues::of(&words).words_covered.min(1));
+    let has_pronoun = without_openers(&words).iter().any(|it| it.is_among("it that thats this"));
+    substance <= if has_pronoun { 2 } else { 1 }
 }
 
 fn sentence_length(text: &str) -> usize {

@@ -59,6 +59,19 @@ fn changes_of_mind_doubts_and_questions_are_told_apart() {
 }
 
 #[test]
+fn a_hedge_in_a_sentence_of_its_own_stays_with_its_idea() {
+    check(
+        Tentative,
+        &[
+            "A second shop in the station. I haven't made up my mind about that at all.",
+            "Customers collect stamps. It's only a vague notion.",
+        ],
+    );
+    let apart = parts("The footer is blank. Maybe we sell gift boxes to hotels one day.");
+    assert_eq!(apart.iter().map(|(kind, _)| *kind).collect::<Vec<_>>(), [Remark, Tentative]);
+}
+
+#[test]
 fn a_list_takes_after_its_heading() {
     let text = "House rules:\n- the build is green\n\nthe build is red";
     let kinds: Vec<_> = parts(text).into_iter().map(|(kind, _)| kind).collect();
@@ -151,6 +164,10 @@ fn a_choice_by_position_comes_with_its_option() {
     assert_eq!(about("Either:\n- tabs\n- spaces", "the latter").unwrap(), "Either:\n- spaces");
     assert_eq!(about("1. Built\n2. Tested", "the second test has 2 failures"), None);
     assert_eq!(about("1. Built\n2. Tested", "wait, i am in the middle of a rebase"), None);
+    for text in ["one more try", "the mail went to no one"] {
+        assert_eq!(about("1. Open it\n2. Click", text), None, "{text}");
+    }
+    assert_eq!(about("1. Moved it\n2. Tested it", "the new phone number replaced the first"), None);
 }
 
 #[test]
@@ -174,6 +191,22 @@ fn a_rule_that_is_spliced_to_a_report_outweighs_the_report() {
     let weight = |text: &str| read(text, "")[0].verdict.weight;
     let report = "the page is blank again when i click the button";
     assert!(weight(&format!("{report}, filenames are lowercase")) > weight(report) + 20);
+}
+
+#[test]
+fn a_rule_or_a_question_is_found_after_an_errand_in_the_same_sentence() {
+    check(Instruction, &["filenames are lowercase, then can you tell me why is load_all slow?"]);
+    check(OpenQuestion, &["fix load_all, then who pays for returns?"]);
+    assert!(!picks_up("I fixed the total of the cart.", "fix the cart total, then who pays tax?"));
+}
+
+#[test]
+fn yes_to_the_next_step_weighs_less_than_yes_to_a_proposal() {
+    let weight = |reply| read("yes", reply)[0].verdict.weight;
+    for step in ["Want me to commit?", "Shall I cover load_all?", "Shall I fix the footer too?"] {
+        assert!(weight(step) < 0, "{step}");
+    }
+    assert!(weight("I could keep the sessions in Redis. Shall I?") >= 50);
 }
 
 #[test]

@@ -9,6 +9,11 @@ use crate::{Shape, is_filler, visit_terms};
 const OPENERS: &str = "ah also and anyway btw but cool fyi great hey hm hmm k lol oh ok okay please \
     pls plus right so then ugh um well yo";
 
+const NUMBERS: [&str; 20] = [
+    "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
+    "fifteen", "twenty", "thirty", "forty", "fifty", "sixty", "ninety", "hundred", "thousand",
+];
+
 const APOSTROPHES: [char; 2] = ['\'', '’'];
 
 #[derive(Debug)]
@@ -38,6 +43,11 @@ impl Word {
             && !self.has_apostrophe
             && !self.is_code
             && !is_filler(&self.text)
+    }
+
+    pub fn is_figure(&self) -> bool {
+        self.text.starts_with(|first: char| first.is_ascii_digit())
+            || NUMBERS.contains(&&*self.text)
     }
 
     pub fn outline(&self) -> Cow<'_, str> {

@@ -10,7 +10,7 @@ use std::{env, fs};
 use loompad_protocol::EntryKind;
 
 use super::super::words::words;
-use super::{CLEAR, KINDS, Model, features};
+use super::{CLEAR, KINDS, Model, features, scale};
 
 const EXAMPLES: [(EntryKind, &str); 7] = [
     (EntryKind::Instruction, include_str!("examples/instruction.txt")),
@@ -26,22 +26,22 @@ const EXAMPLES: [(EntryKind, &str); 7] = [
 const FEWEST_EXAMPLES: usize = 2;
 
 /// The higher, the more a small weight is preferred to a close fit.
-const CAUTION: f64 = 10.0;
+const CAUTION: f64 = 7.0;
 
 /// Taking a rule for a remark is so many times worse than the reverse.
 const LOSS_OF_A_MISS: f64 = 1.3;
 
 /// This much of each column is fitted to all kinds at once, so the rare ones learn from the others.
-const SHARED: f64 = 0.35;
+const SHARED: f64 = 0.45;
 
 /// A row with no weight above this is left out.
-const NEGLIGIBLE: i32 = 3;
+const NEGLIGIBLE: i32 = 4;
 
 const ROUNDS: usize = 12;
 
 type Example = (EntryKind, &'static str);
 
-/// An example's side, which is -1 for a remark, and the rows of its features.
+/// An example's side, which is below 0 for a remark, times its scale, and the rows of its features.
 type Signed<'a> = (f64, &'a [usize]);
 
 #[test]
@@ -63,7 +63,7 @@ fn examples_that_were_left_out_of_the_fit_are_told_from_remarks() {
     let table = train(&fitted);
     let model = Model::parse(&table);
 
-    let scored = left_out.iter().map(|&(kind, text)| (model.guess(&words(text)).1, kind));
+    let scored = left_out.iter().map(|&(kind, text)| (model.guess(&words(text)).score, kind));
     let (mut remarks, lasting): (Vec<_>, Vec<_>) =
         scored.partition(|&(_, kind)| kind == EntryKind::Remark);
     remarks.sort_by_key(|&(score, _)| score);
@@ -71,7 +71,7 @@ fn examples_that_were_left_out_of_the_fit_are_told_from_remarks() {
     let above = lasting.iter().filter(|&&(score, _)| score > bar).count();
 
     let share = 100 * above / lasting.len();
-    assert!(share >= 90, "{share}% rank above three quarters of the remarks");
+    assert!(share >= 95, "{share}% rank above three quarters of the remarks");
 }
 
 fn examples() -> Vec<Example> {
@@ -89,9 +89,12 @@ fn train(examples: &[Example]) -> String {
         .collect();
 
     let against_remarks = |is_wanted: &dyn Fn(EntryKind) -> bool| {
-        let labelled = examples.iter().zip(&rows).filter_map(|(&(kind, _), rows)| match kind {
-            EntryKind::Remark => Some((-1.0, &rows[..])),
-            _ => is_wanted(kind).then_some((1.0, &rows[..])),
+        let labelled = (0..examples.len()).filter_map(|at| {
+            let (kind, scale, rows) = (examples[at].0, scale(seen[at].len()), &rows[at][..]);
+            match kind {
+                EntryKind::Remark => Some((-scale, rows)),
+                _ => is_wanted(kind).then_some((scale, rows)),
+            }
         });
         fit(&labelled.collect::<Vec<_>>(), known.len())
     };
@@ -114,7 +117,8 @@ fn fit(examples: &[Signed], rows: usize) -> Vec<f64> {
     const STRIDE: usize = 7_919;
     let leeway = leeway(examples, rows);
     let sum = |values: &[f64], rows: &[usize]| rows.iter().map(|&row| values[row]).sum::<f64>();
-    let reaches: Vec<_> = examples.iter().map(|(_, rows)| sum(&leeway, rows)).collect();
+    let reaches: Vec<_> =
+        examples.iter().map(|(sign, rows)| sign * sign * sum(&leeway, rows)).collect();
     let (mut weights, mut pulls) = (vec![0.0; rows], vec![0.0; examples.len()]);
     for at in (0..ROUNDS * examples.len()).map(|turn| turn * STRIDE % examples.len()) {
         let ((sign, rows), pull) = (examples[at], &mut pulls[at]);
@@ -131,7 +135,8 @@ fn fit(examples: &[Signed], rows: usize) -> Vec<f64> {
 fn leeway(examples: &[Signed], rows: usize) -> Vec<f64> {
     let [wanted, remarks] = [1.0, -1.0].map(|side| {
         let mut counts = vec![1.0; rows];
-        let seen = examples.iter().filter(|(sign, _)| *sign == side).flat_map(|(_, rows)| *rows);
+        let seen =
+            examples.iter().filter(|(sign, _)| sign.signum() == side).flat_map(|(_, rows)| *rows);
         seen.for_each(|&row| counts[row] += 1.0);
         let total: f64 = counts.iter().sum();
         counts.into_iter().map(move |count| count / total)
