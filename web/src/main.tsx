@@ -10,6 +10,7 @@ import { queries } from "./api/queries";
 import { signInFromLink } from "./api/signIn";
 import { native } from "./desktop/native";
 import { App } from "./shell/App";
+import { headStart } from "./shell/headStart";
 import { followWindow } from "./shell/shells";
 import { applyTheme } from "./shell/theme";
 
@@ -18,7 +19,7 @@ addEventListener("hashchange", signInFromLink);
 const signingIn = signInFromLink();
 if (native) void signingIn.then(async () => (await import("./desktop/join")).joinWindow());
 // Not awaited: a shell imports from this file's bundle, and would wait for it in turn.
-void Promise.all([signingIn, followWindow()]).then(() =>
+void Promise.all([signingIn.then(headStart), followWindow()]).then(() =>
   createRoot(document.getElementById("root") as HTMLElement).render(
     <StrictMode>
       <CSPProvider disableStyleElements>

@@ -2,12 +2,12 @@ import type { Element } from "hast";
 import { memo, type ReactNode, useEffect, useRef } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
-import remend from "remend";
 import { Code } from "../diff/Code";
 import { useInTime } from "../lib/useInTime";
 import { Link } from "../navigation/Link";
 import { useWorkplace } from "../shell/workplace";
 import { CopyButton } from "../ui/CopyButton";
+import { withMarksClosed } from "./drafts";
 import { fileOf } from "./links";
 import styles from "./Markdown.module.css";
 
@@ -42,7 +42,6 @@ function keep(text: string, content: ReactNode): void {
   if (parsed.size > KEPT) parsed.delete(oldest);
 }
 
-/** A draft's unfinished marks are closed, so that they do not flash by. */
 export const Markdown = memo(function Markdown({
   text,
   isDraft,
@@ -50,9 +49,7 @@ export const Markdown = memo(function Markdown({
   text: string;
   isDraft?: boolean;
 }): ReactNode {
-  const fresh = useInTime(parsed.get(text), () =>
-    parse(isDraft ? remend(text, { linkMode: "text-only" }) : text),
-  );
+  const fresh = useInTime(parsed.get(text), () => parse(isDraft ? withMarksClosed(text) : text));
   const last = useRef(fresh);
   useEffect(() => {
     last.current = fresh ?? last.current;

@@ -2,8 +2,10 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useMemo } from "react";
+import { useShallow } from "zustand/shallow";
 import { Refusal } from "../api/client";
 import { useLive } from "../api/live";
+import type { ProjectState } from "../api/schema";
 import { remembered } from "../lib/remembered";
 import { navigate, useRoute } from "../navigation/location";
 import { cardsQuery, currentChat } from "../projects/chats";
@@ -27,11 +29,16 @@ const useLastProject = remembered<{ id?: string }>("project", {});
 export function useLocated({ lands }: { lands: boolean }): Located {
   const projectId = useRoute((route) => route.project);
   const chatId = useRoute((route) => route.chat);
-  const projects = useLive((live) => live.projects);
+
   const lastId = useLastProject((last) => last.id);
-  const byId = (id?: string): Workplace["project"] | undefined =>
-    projects?.find((it) => it.project.id === id)?.project;
-  const project = projectId ? byId(projectId) : (byId(lastId) ?? projects?.[0]?.project);
+  // Each overview brings new objects, and the whole window would be drawn again.
+  const project = useLive(
+    useShallow(({ projects }) => {
+      const byId = (id?: string): ProjectState | undefined =>
+        projects?.find((it) => it.project.id === id);
+      return (projectId ? byId(projectId) : (byId(lastId) ?? projects?.[0]))?.project;
+    }),
+  );
   const cards = useQuery(cardsQuery(projectId));
   const card = cards.data?.find((it) => it.chat.id === chatId);
 
@@ -51,22 +58,14 @@ export function useLocated({ lands }: { lands: boolean }): Located {
     if (projectId) useLastProject.setState({ id: projectId });
   }, [projectId]);
 
-  // Each overview brings new objects, and all that reads the workplace would be drawn again.
-  const { id, name, root } = project ?? {};
   const [chat, cwd] = [card?.chat, card?.path];
   const workplace = useMemo(
     () =>
-      id && name !== undefined && root && chat && cwd
-        ? {
-            project: { id, name, root },
-            chat,
-            ids: { project: id, chat: chat.id },
-            origin: { cwd },
-          }
+      project && chat && cwd
+        ? { project, chat, ids: { project: project.id, chat: chat.id }, origin: { cwd } }
         : undefined,
-    [id, name, root, chat, cwd],
+    [project, chat, cwd],
   );
-
   if (workplace) return { workplace };
   if (chatId === undefined) return { error: landing.error ?? cards.error };
   return {

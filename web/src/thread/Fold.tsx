@@ -1,4 +1,4 @@
-import { ChevronDown, ChevronRight, type LucideIcon } from "lucide-react";
+import type { LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { create } from "zustand";
 import { useWorkplace } from "../shell/workplace";
@@ -30,7 +30,6 @@ export function Fold({ rowKey, icon: Icon, summary, outcome, children }: Props):
         <Icon />
         {summary}
         {outcome}
-        {isOpen ? <ChevronDown /> : <ChevronRight />}
       </button>
       {isOpen && <div className={`stack tight ${styles.unfolded}`}>{children}</div>}
     </>
