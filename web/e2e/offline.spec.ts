@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { editor, lastRequest, outbox, said, thread, turnsEnded } from "./support/actions";
-import { connection, resume, tapSend, test, title, workerIsActive } from "./support/phone";
+import { connection, resume, stored, tapSend, test, title, workerIsActive } from "./support/phone";
 import { expect, expectAccessible } from "./support/test";
 
 /** Listens on the port that the daemon has left, until the function that it returns is called. */
@@ -20,8 +20,6 @@ async function takePort(page, handle, onUpgrade = () => {}) {
     return once(server, "close");
   };
 }
-
-const stored = (page) => page.evaluate(() => JSON.stringify(localStorage));
 
 test("it installs, opens offline on its last state, and sends what was typed meanwhile", async ({
   loom,

@@ -64,6 +64,28 @@ test("a message that is cancelled after its answer was lost is withdrawn", async
   await expect(outbox(page)).toHaveCount(0);
 });
 
+test("a message that was to stop a turn stops none if it arrives much later", async ({
+  loom,
+  page,
+  open,
+}) => {
+  await loom.script({ text: "Thinking forever", pausedBy: "never" });
+  await open();
+  await type(page, "First.");
+  await expect(thread(page)).toContainText("Thinking");
+  await page.route("**/messages", (route) => route.abort());
+  await editor(page).fill("Stop that.");
+  await button(page, "Other ways to send").click();
+  await page.getByRole("menuitem", { name: "Stop the turn, and send" }).click();
+  await expect(outbox(page)).toContainText("Stop that.");
+
+  await page.clock.setSystemTime(Date.now() + 600_000);
+  await page.unroute("**/messages");
+  await expect(outbox(page)).toHaveCount(0);
+  const [{ running, queued }] = await loom.json("status");
+  expect([running.length, queued.map((it) => it.excerpt)]).toEqual([1, ["Stop that."]]);
+});
+
 test("a message that the daemon refuses comes back to the composer", async ({
   loom,
   page,

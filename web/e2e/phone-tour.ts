@@ -1,7 +1,16 @@
 // Pictures of every view of the phone app, at two widths, for `cargo xtask screenshots`.
 
-import { button, dock, editor, thread, turnsEnded } from "./support/actions";
-import { goBack, group, pick, resume, tapSend, test, workerIsActive } from "./support/phone";
+import { button, dock, editor, said, thread, turnsEnded } from "./support/actions";
+import {
+  connection,
+  goBack,
+  group,
+  pick,
+  resume,
+  tapSend,
+  test,
+  workerIsActive,
+} from "./support/phone";
 import { expect } from "./support/test";
 
 const OLD = "  return { sku, name, price: Number(price) };";
@@ -11,12 +20,12 @@ test.use({ permissions: ["notifications"] });
 
 test("the phone's tour", async ({ loom, page, pair }) => {
   test.setTimeout(600_000);
-  async function shoot(name) {
+  async function shoot(name, keyboard = 0) {
     for (const [width, height, theme] of [
       [360, 740, "light"],
       [390, 844, "dark"],
     ]) {
-      await page.setViewportSize({ width, height });
+      await page.setViewportSize({ width, height: height - keyboard });
       await page.evaluate((it) => document.documentElement.setAttribute("data-theme", it), theme);
       await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
       await page.screenshot({ path: `test-results/tour/phone-${name}-${width}.png` });
@@ -110,6 +119,8 @@ test("the phone's tour", async ({ loom, page, pair }) => {
   await tapSend(page, "Store them.");
   await expect(page.getByRole("form", { name: "Question" })).toBeVisible();
   await shoot("question");
+  await page.getByLabel("Your answer").tap();
+  await shoot("keyboard", 340);
   await button(page, "SQLite").tap();
   await button(page, "Answer").tap();
   await expect(page.getByRole("button", { name: /^Continue with/ })).toBeVisible();
@@ -127,4 +138,34 @@ test("the phone's tour", async ({ loom, page, pair }) => {
   await goBack(page);
   await goBack(page);
   await shoot("offline");
+
+  await loom.reset();
+  await loom.run("up");
+  await expect(connection(page)).toHaveText("Connected");
+  await expect.poll(async () => (await said(loom)).at(-1)).toContain("release notes");
+  await expect
+    .poll(async () => (await loom.json("status"))[0])
+    .toMatchObject({ running: [], queued: [] });
+  await loom.run("chat", "new", "Cache the prices");
+  await page.getByRole("link", { name: "Cache the prices" }).tap();
+  await loom.script("A `Map` in memory is enough.", "I would use Redis, which all servers share.");
+  await loom.run("compare", "-a", "claude", "-a", "codex", "How should we cache prices?");
+  await expect(thread(page).getByText("codex").first()).toBeVisible();
+  await shoot("compare");
+  await loom.script("Cache each price for a minute.", { text: "Adding it", pausedBy: "never" });
+  await loom.run("route", "--detach", "planner:claude,executor:codex,reviewer:claude", "Do it.");
+  await expect(thread(page)).toContainText("Adding");
+  await shoot("route");
+
+  await button(page, "Stop").tap();
+  await loom.run("chat", "new", "Columns");
+  await loom.run("send", "Every column must always keep the name that it has. ".repeat(120));
+  await loom.run("config", "set", "packet.ceiling", "1000");
+  await loom.run("send", "--detach", "-a", "codex", "Begin.");
+  await goBack(page);
+  await page.getByRole("link", { name: "Columns" }).tap();
+  await expect(button(page, "Choose what to send")).toBeVisible();
+  await shoot("held");
+  await button(page, "Choose what to send").tap();
+  await shoot("hold");
 });

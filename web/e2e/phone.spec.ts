@@ -1,4 +1,13 @@
-import { button, dialog, dock, editor, lastRequest, thread, turnsEnded } from "./support/actions";
+import {
+  button,
+  dialog,
+  dock,
+  editor,
+  importChat,
+  lastRequest,
+  thread,
+  turnsEnded,
+} from "./support/actions";
 import {
   connection,
   expectFitForThumbs,
@@ -6,6 +15,7 @@ import {
   group,
   pick,
   resume,
+  stored,
   tapSend,
   test,
   title,
@@ -100,6 +110,30 @@ test("after a limit, one tap goes on with another agent", async ({ loom, page, p
   expect([agent === "claude", text.includes("Keep the names short.")]).toEqual([false, true]);
 });
 
+test("a held request is released, and a message pinned, by taps", async ({ loom, page, pair }) => {
+  const rules = Array.from({ length: 150 }, (_, n) => `Column ${n} must always keep its name.`);
+  await importChat(
+    loom,
+    rules.map((text) => ({ type: "user", text })),
+  );
+  await loom.run("config", "set", "packet.ceiling", "1000");
+  await loom.script("Every column stays.");
+  await pair();
+  await resume(page);
+  await tapSend(page, "Begin.");
+  await button(page, "Choose what to send").tap();
+  await expect(button(page, "Send everything")).toBeVisible();
+  await expectUsable(page);
+  await button(page, "Send everything").tap();
+  await turnsEnded(page, 1);
+  const { text } = await lastRequest(loom);
+  expect(rules.filter((rule) => !text.includes(rule))).toEqual([]);
+
+  await thread(page).getByText("Every column stays.").tap();
+  await button(page.locator("[data-row=text]"), "Pin").tap();
+  await expect(page.getByText("Every packet carries it whole")).toBeVisible();
+});
+
 test("going back leads up, and never to what was closed", async ({ loom, page, pair }) => {
   await loom.run("chat", "new", "Plans");
   await pair();
@@ -168,6 +202,14 @@ test("a window that grows becomes the workspace, on the same chat and draft", as
   await page.setViewportSize({ width: 899, height: 844 });
   await goBack(page);
   await expect(connection(page)).toHaveText("Connected");
+
+  // A workspace that never loaded the phone's code still wipes what that has kept.
+  await expect.poll(() => stored(page)).toContain("Plans");
+  await page.setViewportSize({ width: 1200, height: 844 });
+  await page.reload();
+  await loom.run("device", "revoke", (await loom.json("device", "list"))[0].id);
+  await expect(title(page)).toHaveText("Sign in to Loom");
+  expect(await stored(page)).not.toContain("Plans");
 });
 
 test("a typed code pairs once, and signing out leaves nothing behind", async ({
@@ -192,8 +234,7 @@ test("a typed code pairs once, and signing out leaves nothing behind", async ({
     { name: "Android phone", terminal: false },
   ]);
   await editor(page).fill("A secret draft");
-  const stored = () => page.evaluate(() => JSON.stringify(localStorage));
-  await expect.poll(stored).toContain("launch is a secret");
+  await expect.poll(() => stored(page)).toContain("launch is a secret");
 
   await goBack(page);
   await button(page, "Settings").tap();
@@ -202,7 +243,7 @@ test("a typed code pairs once, and signing out leaves nothing behind", async ({
   await button(page, "Sign out").tap();
   await button(dialog(page, "Sign out?"), "Sign out").tap();
   await expect(title(page)).toHaveText("Sign in to Loom");
-  expect(await stored()).not.toContain("secret");
+  expect(await stored(page)).not.toContain("secret");
   expect(await loom.json("device", "list")).toEqual([]);
   await enter(code);
   await expect(page.getByRole("alert")).toContainText("used");

@@ -97,7 +97,10 @@ test("the focus follows what opens, and comes back when that closes", async ({ p
   await page.keyboard.press("Escape");
   await expect(preview).toBeFocused();
 
-  await page.setViewportSize({ width: 600, height: 700 });
+  // With the dock open, this leaves the sidebar no column.
+  await page.setViewportSize({ width: 1_000, height: 700 });
+  await preview.press("Enter");
+  await expect(dock(page, "Next packet")).toBeVisible();
   await page.keyboard.press("ControlOrMeta+b");
   await page.keyboard.press("Tab");
   await expect(button(page, "New task")).toBeFocused();

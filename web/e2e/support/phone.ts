@@ -73,3 +73,8 @@ export async function expectFitForThumbs(page: Page) {
 export async function goBack(page: Page) {
   await button(page, "Back").tap();
 }
+
+/** All that the app keeps in the browser, but for its own files. */
+export function stored(page: Page) {
+  return page.evaluate(() => JSON.stringify(localStorage));
+}

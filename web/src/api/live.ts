@@ -12,7 +12,13 @@ interface Live {
 
 export const useLive = create<Live>(() => ({ connection: "connecting" }));
 
-onSignOut(() => useLive.setState(useLive.getInitialState(), true));
+/** Where the phone keeps its last state. The workspace wipes it too, since a window can grow. */
+export const LAST_STATE = "loom.last";
+
+onSignOut(() => {
+  useLive.setState(useLive.getInitialState(), true);
+  localStorage.removeItem(LAST_STATE);
+});
 
 /** Calls back whenever the daemon is reached anew, until the function that it returns is called. */
 export function onConnected(act: () => void): () => void {

@@ -1,7 +1,7 @@
 // What the phone last knew, kept so that it opens on that with no network.
 
 import { dehydrate, hydrate, type Query } from "@tanstack/react-query";
-import { useLive } from "../api/live";
+import { LAST_STATE, useLive } from "../api/live";
 import { queries } from "../api/queries";
 import type { Card } from "../api/schema";
 import { onSignOut, useSession } from "../api/session";
@@ -11,7 +11,6 @@ import { ChatLog } from "../thread/ChatLog";
 import { isPrecededBy } from "../thread/stretch";
 import { type Snapshot, type Tail, trimmed } from "./snapshot";
 
-const KEY = "loom.last";
 const SAVE_AFTER = 2_000;
 /** What the screens need, by the start of its key or the part after the project. */
 const KEPT = ["live cards", "live status", "live usage", "config agents"];
@@ -22,7 +21,6 @@ let timer: ReturnType<typeof setTimeout> | undefined;
 
 onSignOut(() => {
   tails = [];
-  localStorage.removeItem(KEY);
 });
 
 export function keepLastState(signal: AbortSignal): void {
@@ -63,13 +61,13 @@ export function keptLog(ids: Workplace["ids"]): ChatLog {
 
 function restore(): void {
   try {
-    const last: Snapshot | null = JSON.parse(localStorage.getItem(KEY) ?? "null");
+    const last: Snapshot | null = JSON.parse(localStorage.getItem(LAST_STATE) ?? "null");
     if (!last || last.owner !== owner()) return;
     hydrate(queries, { queries: last.queries });
     useLive.setState({ projects: last.projects });
     tails = last.tails;
   } catch {
-    localStorage.removeItem(KEY);
+    localStorage.removeItem(LAST_STATE);
   }
 }
 
@@ -88,10 +86,10 @@ function save(): void {
   const snapshot = trimmed({ owner: key, projects, queries: read, tails }, chatsOf);
   tails = snapshot.tails;
   try {
-    localStorage.setItem(KEY, JSON.stringify(snapshot));
+    localStorage.setItem(LAST_STATE, JSON.stringify(snapshot));
   } catch {
     // The storage is full, and drafts and the outbox matter more.
-    localStorage.removeItem(KEY);
+    localStorage.removeItem(LAST_STATE);
   }
 }
 

@@ -22,7 +22,7 @@ export function Dialog({ title, onClose, bare, wide, children }: Props): ReactNo
   return (
     <Base.Root open onOpenChange={onClose} disablePointerDismissal={!bare}>
       <Base.Portal>
-        <Base.Backdrop className={styles.scrim} />
+        <Base.Backdrop forceRender className={styles.scrim} />
         <Base.Popup className={classes("floating", styles.dialog, wide && styles.wide)}>
           <Base.Title className={bare ? "unseen" : styles.title}>{title}</Base.Title>
           {children}
