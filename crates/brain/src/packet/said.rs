@@ -62,7 +62,7 @@ impl Shown {
     /// The same paste with this text.
     pub fn with_text(&self, text: String, is_digest: bool) -> Self {
         let entry = LedgerEntry { text: defuse_paste(&text), ..self.statement.entry.clone() };
-        let statement = Statement { entry, is_digest, ..self.statement };
+        let statement = Statement { entry, is_digest, revisions: Vec::new(), ..self.statement };
         Self { statement, is_mentioned: false, about: self.about.clone() }
     }
 

@@ -1,6 +1,6 @@
 //! Chooses the user's words for a packet: all of them, or else the weightiest.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::ControlFlow;
 
 use loompad_protocol::{EntryKind, EventId, Excerpt, LeftOut, Receipt};
@@ -57,6 +57,8 @@ pub struct Words<'a> {
     told: EventId,
     /// By position.
     messages: BTreeMap<EventId, Message>,
+    /// The event and the number of each of their statements.
+    taken: BTreeSet<(EventId, u32)>,
     excerpts: Vec<Excerpt>,
     bytes: usize,
     layout: Layout,
@@ -86,6 +88,7 @@ impl<'a> Words<'a> {
             request,
             told,
             messages: BTreeMap::new(),
+            taken: BTreeSet::new(),
             excerpts: Vec::new(),
             bytes: 0,
             layout: Layout::Spacious,
@@ -143,8 +146,7 @@ impl<'a> Words<'a> {
     }
 
     pub fn has(&self, statement: &Statement) -> bool {
-        let message = statement.position.and_then(|position| self.messages.get(&position));
-        message.is_some_and(|message| place(&message.shown, statement).is_ok())
+        self.taken.contains(&(statement.entry.source, statement.number))
     }
 
     /// Adds a statement that bears on the request. Returns whether there was room.
@@ -297,17 +299,20 @@ impl<'a> Words<'a> {
     }
 
     fn lacking_revisions(&self, statement: &Statement) -> Result<Vec<Shown>> {
-        let (mut found, mut next) = (Vec::<Shown>::new(), self.store.revisions(statement)?);
+        let (mut found, mut places) = (Vec::new(), statement.revisions.clone());
+        let mut next = 0;
         while found.len() < MOST_REVISIONS
-            && let Some(revision) = next.pop()
+            && let Some(&place @ (event, number)) = places.get(next)
         {
-            let is_known = self.has(&revision)
-                || Some(revision.entry.source) == self.request
-                || found.iter().any(|it| it.statement.entry.id() == revision.entry.id());
-            if !is_known {
-                next.splice(..0, self.store.revisions(&revision)?);
+            let is_known = self.taken.contains(&place) || places[..next].contains(&place);
+            if !is_known
+                && Some(event) != self.request
+                && let Some(revision) = self.store.statement_in_force(event, number)?
+            {
+                places.extend(&revision.revisions);
                 found.push(Shown::new(self.store, revision)?);
             }
+            next += 1;
         }
         Ok(found)
     }
@@ -321,6 +326,7 @@ impl<'a> Words<'a> {
     }
 
     fn insert(&mut self, shown: Shown, is_missed: bool) {
+        self.taken.insert((shown.statement.entry.source, shown.statement.number));
         let position = shown.statement.position.unwrap_or_default();
         let message =
             self.messages.entry(position).or_insert(Message { shown: Vec::new(), is_missed });

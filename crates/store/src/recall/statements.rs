@@ -44,8 +44,8 @@ pub struct Statement {
     pub count: u32,
     /// The text is the short form of a paste. [`Store::whole_paste`] has the rest.
     pub is_digest: bool,
-    /// [`Store::revisions`] may have some.
-    pub is_revised: bool,
+    /// The event and the number of each later statement that probably changes it.
+    pub revisions: Vec<(EventId, u32)>,
 }
 
 impl Statement {
@@ -66,12 +66,13 @@ pub enum Pick {
     Standing,
 }
 
+/// Of a row `item`. A common word ties a statement to many revisions, so only the likeliest count.
 const COLUMNS: &str = "event, start, end, kind, coalesce(digest, text), about_event, about,
     pinned IS NOT NULL AND unpinned IS NULL, retired, position, run, voice, number, count,
-    digest IS NOT NULL, revised, weight";
-
-/// A word that is used all through a chat ties a statement to many. Only the likeliest count.
-const REVISIONS: u32 = 3;
+    digest IS NOT NULL, weight, iif(revised, (
+        SELECT json_group_array(json_array(by_event, by_number)) FROM (
+            SELECT by_event, by_number FROM revisions WHERE event = item.event AND number = item.number
+            ORDER BY likelihood DESC, by_event DESC, by_number DESC LIMIT 3)), NULL)";
 
 impl Store {
     /// Shows `visit` the statements that `coverage` lacks, until it breaks.
@@ -114,31 +115,27 @@ impl Store {
         Ok(!coverage.is_none() && lacked * lacked <= 50 * all)
     }
 
-    /// The later statements in force that probably change `statement`.
-    pub fn revisions(&self, statement: &Statement) -> Result<Vec<Statement>> {
-        if !statement.is_revised {
-            return Ok(Vec::new());
-        }
+    /// `None` if it was retired, or is not in the conversation.
+    pub fn statement_in_force(&self, event: EventId, number: u32) -> Result<Option<Statement>> {
         let sql = format!(
-            "SELECT {COLUMNS} FROM (
-                 SELECT by_event, by_number, likelihood FROM revisions WHERE event = ? AND number = ?
-             ) CROSS JOIN statements ON event = by_event AND number = by_number
-             WHERE position IS NOT NULL AND retired IS NULL
-             ORDER BY likelihood DESC, by_event DESC, by_number DESC LIMIT {REVISIONS}"
+            "SELECT {COLUMNS} FROM statements AS item
+             WHERE event = ? AND number = ? AND position IS NOT NULL AND retired IS NULL"
         );
-        self.db.all(&sql, params![statement.entry.source.0, statement.number], read_statement)
+        self.db.first(&sql, params![event.0, number], read_statement)
     }
 
     /// All that the user said in one event, in order.
     pub fn statements(&self, event: EventId) -> Result<Vec<Statement>> {
-        let sql = format!("SELECT {COLUMNS} FROM statements WHERE event = ? ORDER BY number");
+        let sql =
+            format!("SELECT {COLUMNS} FROM statements AS item WHERE event = ? ORDER BY number");
         self.db.all(&sql, [event.0], read_statement)
     }
 
     /// The statements of `event` that `span` overlaps, in order.
     pub fn statements_under(&self, event: EventId, span: Span) -> Result<Vec<Statement>> {
         let sql = format!(
-            "SELECT {COLUMNS} FROM statements WHERE event = ? AND start < ? AND end > ? ORDER BY number"
+            "SELECT {COLUMNS} FROM statements AS item
+             WHERE event = ? AND start < ? AND end > ? ORDER BY number"
         );
         self.db.all(&sql, params![event.0, span.end, span.start], read_statement)
     }
@@ -149,7 +146,7 @@ impl Store {
         chat: ChatId,
     ) -> Result<Vec<(Statement, EventId, Option<EventId>)>> {
         let sql = format!(
-            "SELECT {COLUMNS}, pinned, unpinned FROM statements INDEXED BY pinned_statements
+            "SELECT {COLUMNS}, pinned, unpinned FROM statements AS item INDEXED BY pinned_statements
              WHERE chat = ? AND pinned IS NOT NULL ORDER BY rowid"
         );
         self.db.all(&sql, [chat.0], |row| {
@@ -183,7 +180,7 @@ fn read_statement(row: &Row) -> rusqlite::Result<Statement> {
         number: row.get(12)?,
         count: row.get(13)?,
         is_digest: row.get(14)?,
-        is_revised: row.get(15)?,
-        weight: row.get(16)?,
+        weight: row.get(15)?,
+        revisions: row.get::<_, Option<Json<_>>>(16)?.map(|list| list.0).unwrap_or_default(),
     })
 }
