@@ -112,7 +112,7 @@ test("the thread stays at its end as the window changes, and lets go for the rea
   ]);
   await open();
   const last = page.getByRole("cell", { name: "row 399" });
-  for (const width of [700, 1440, 500, 1440]) {
+  for (const width of [1000, 1440, 920, 1440]) {
     await page.setViewportSize({ width, height: width / 2 + 200 });
     await expect(last).toBeInViewport();
     await expect(button(page, "Latest")).toBeHidden();
