@@ -143,3 +143,21 @@ fn an_approval_can_be_answered_while_the_config_is_broken() {
     assert_has(&loom.ok(&["status"]), "cannot set port");
     assert_eq!(loom.ok(&["approve", "--follow"]), "yes\n");
 }
+
+#[test]
+fn a_turn_that_leaves_a_question_open_is_not_announced_as_finished() {
+    let loom = scripted(&["a"]);
+    let notify = serde_json::json!(["sh", "-c", r#"cat >> "$0""#, loom.root().join("alerts")]);
+    loom.ok(&["config", "set", "notify.command", &notify.to_string()]);
+    loom.model().script([Reply::question("Which bird?", &["Heron", "Crane"])]);
+
+    assert_eq!(loom.run(&["send", "-a", "codex", "Pick a bird."]).code, Some(3));
+
+    loom.run(&["send", "-a", "a", "exit 1"]);
+    let alerts = || loom.read("../alerts").unwrap_or_default();
+    loompad_testkit::wait_until("the later alert arrives", || {
+        alerts().contains(r#""alert":"failed""#)
+    });
+    assert_count(&alerts(), r#""alert":"needs_you""#, 1);
+    assert_count(&alerts(), r#""alert":"finished""#, 0);
+}

@@ -45,10 +45,10 @@ pub async fn route(project: InProject, Path(path): Path<ChatPath>) -> Answer<Opt
 )]
 pub async fn resume_route(
     caller: Caller,
-    project: InProject,
+    InProject(project): InProject,
     Path(path): Path<ChatPath>,
 ) -> Answer<Route> {
-    project.call(move |actor| actor.resume_route(path.chat, caller.authority)).await
+    Ok(Json(project.resume_route(path.chat, caller.authority).await?))
 }
 
 /// End the chat's route. The answer comes once its step, and the commands of that, have stopped.

@@ -254,3 +254,17 @@ fn it_gives_way_to_an_agents_own_ui() {
     assert_eq!(route(&loom).reason, "you opened an agent's own UI");
     drop(terminal);
 }
+
+#[test]
+fn a_resume_that_overtakes_the_end_of_an_interrupted_step_holds() {
+    let (loom, started) = under_way();
+    // It hears no cancel while its command runs, so its end takes a while.
+    let interrupt = loom.cli(&["interrupt"]).spawn().unwrap();
+    wait_for(&loom, &started, |body| matches!(body, Body::RouteChanged { .. }));
+    loom.write("../planner.sh", "echo The plan.");
+
+    loom.ok(&["route", "resume"]);
+
+    assert_eq!(hops(&route(&loom))[..2], ["planner a Stopped", "planner a Done"]);
+    loom.finish(interrupt).ok();
+}

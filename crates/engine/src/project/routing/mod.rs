@@ -22,6 +22,16 @@ use crate::route::{Advice, Signal, options, react};
 use crate::{Authority, Result, input, now, random_hex};
 
 impl ProjectHandle {
+    /// A step that is still being stopped would pause it again, so this waits for that.
+    pub async fn resume_route(&self, chat: ChatId, by: Authority) -> Result<Route> {
+        let stopping = move |actor: &mut ProjectActor| {
+            let step = actor.open_step(chat)?;
+            Ok(step.filter(|it| it.stage.is_under_way() && actor.stopped.contains(&it.id)))
+        };
+        self.stop_and_wait(chat, stopping).await?;
+        self.call(move |actor| actor.resume_route(chat, by)).await
+    }
+
     /// Returns once the route's step, and the commands of that, have stopped.
     pub async fn abort_route(&self, chat: ChatId) -> Result<Route> {
         self.stop_and_wait(chat, move |actor| actor.abort_route(chat)).await?;
@@ -78,7 +88,7 @@ impl ProjectActor {
         self.newest_route(chat)
     }
 
-    pub fn resume_route(&mut self, chat: ChatId, by: Authority) -> Result<Route> {
+    fn resume_route(&mut self, chat: ChatId, by: Authority) -> Result<Route> {
         let route = self.open_route(chat)?;
         self.check_authority(chat, &route.plan, by)?;
         let mut events = Vec::new();

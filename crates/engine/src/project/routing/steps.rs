@@ -127,12 +127,13 @@ impl ProjectActor {
         self.acknowledge(self.open_step(check.chat)?.unwrap_or_else(|| check.clone()))
     }
 
-    /// A route has finished at its end, not at each step's. A pause is news only if the user has
-    /// neither caused it nor been told of a failure.
+    /// A route has finished at its end, not at each step's, and a turn that leaves a question open
+    /// still needs the user. A pause is news only if they have neither caused it nor been told of a failure.
     pub(in crate::project) fn is_routine(&self, event: &Event) -> Result<bool> {
         Ok(match &event.body {
             Body::RunEnded { request, error: None, .. } => {
                 self.store().request(request)?.is_some_and(|it| it.options.hop.is_some())
+                    || self.store().open_asks()?.iter().any(|ask| Some(ask.run) == event.run)
             }
             Body::RouteChanged { state: RouteState::Paused, .. } => {
                 let route = self.store().route(event.chat.unwrap_or_default())?;
