@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use loompad_engine::{Engine, Host, Supervisor, ToolServer};
 use loompad_protocol::{Code, Daemon, Millis, Problem, SOCKET_FILE, Tailnet};
@@ -21,6 +21,8 @@ use crate::pairings::Pairings;
 use crate::push::{self, Audience, Vapid};
 use crate::tailnet::{self, Link};
 use crate::{App, Shared, home, listener};
+
+const PORT_PATIENCE: Duration = Duration::from_millis(500);
 
 pub struct Options {
     /// An absolute path.
@@ -118,11 +120,31 @@ async fn bind_last_port(home: &Path) -> Result<(TcpListener, u16), Problem> {
 }
 
 async fn bind_loopback(port: u16) -> Result<(TcpListener, u16), Problem> {
-    let bound = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await;
+    let (bind, start) = (|| TcpListener::bind((Ipv4Addr::LOCALHOST, port)), Instant::now());
+    let mut bound = bind().await;
+    // The last daemon's lock can be free a moment before its port is.
+    while bound.is_err() && start.elapsed() < PORT_PATIENCE {
+        tokio::time::sleep(Duration::from_millis(5)).await;
+        bound = bind().await;
+    }
     bound
         .and_then(|listener| listener.local_addr().map(|address| (listener, address.port())))
         .map_err(|error| {
             Problem::new(Code::Config, format!("cannot listen on port {port}: {error}"))
                 .hint("Choose another with `loom up --port N`; 0 takes any that is free.")
         })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_port_that_is_about_to_be_free_is_waited_for() {
+        let (last, port) = bind_loopback(0).await.unwrap();
+
+        let (bound, ()) = tokio::join!(biased; bind_loopback(port), async { drop(last) });
+
+        assert_eq!(bound.unwrap().1, port);
+    }
 }
