@@ -91,6 +91,8 @@ test("a slash runs one of the agent's own commands", async ({ loom, page, open }
 });
 
 test("the model and the mode that are picked are the run's", async ({ loom, page, open }) => {
+  // Two of OpenCode's very first starts would race to make its database.
+  await loom.run("agent", "models", "opencode");
   await open();
   await chooseAgent(page, "opencode");
   await page.getByRole("button", { name: /^Model/ }).click();

@@ -10,6 +10,12 @@ use loompad_testkit::pinned;
 pub fn command<'a>(arguments: impl IntoIterator<Item = &'a str>) -> Command {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     cargo.args(arguments).arg("--locked");
+    // Cargo sets these for this program. A build script that watches them would run again.
+    let is_ours =
+        |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
+    for (name, _) in env::vars_os().filter(|(name, _)| is_ours(&name.to_string_lossy())) {
+        cargo.env_remove(name);
+    }
     cargo
 }
 

@@ -119,13 +119,23 @@ impl Sandbox {
 
     pub fn set_env(&mut self, name: &str, value: impl AsRef<OsStr>) {
         let value = value.as_ref().to_string_lossy();
-        if name == "PATH" {
-            let export = format!("export PATH='{}'\n", value.replace('\'', r"'\''"));
-            for profile in SHELL_PROFILES {
-                self.write(self.home().join(profile), &export);
-            }
-        }
         self.env.insert(name.to_owned(), value.into_owned());
+        if name == "PATH" {
+            self.write_profiles();
+        }
+    }
+
+    /// An agent that is started with a login shell's environment must find the same model.
+    fn write_profiles(&self) {
+        let export = |(name, value): (&String, &String)| {
+            let unless_set =
+                if name == "PATH" { String::new() } else { format!("[ \"${name}\" ] || ") };
+            format!("{unless_set}export {name}='{}'\n", value.replace('\'', r"'\''"))
+        };
+        let exports: String = self.env.iter().map(export).collect();
+        for profile in SHELL_PROFILES {
+            self.write(self.home().join(profile), &exports);
+        }
     }
 
     pub fn remove_env(&mut self, name: &str) {
