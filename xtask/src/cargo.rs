@@ -1,11 +1,13 @@
 //! Running Cargo from a task.
 
 use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use loompad_testkit::pinned;
+
+use crate::program::succeed;
 
 pub fn command<'a>(arguments: impl IntoIterator<Item = &'a str>) -> Command {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
@@ -31,8 +33,11 @@ pub fn in_release(task: impl FnOnce(&Path) -> Result<ExitCode>) -> Result<ExitCo
         return task(&this.with_file_name("loom"));
     }
     pinned::install()?;
-    crate::web::build()?;
-    let built = finish(&mut command(["build", "--release", "--workspace", "--bins"]))?;
-    ensure!(built == ExitCode::SUCCESS, "the release build failed");
-    finish(Command::new(this.with_file_name("../release/xtask")).args(env::args_os().skip(1)))
+    succeed(&mut command(["build", "--release", "--workspace", "--bins"]))?;
+    finish(Command::new(target()?.join("release/xtask")).args(env::args_os().skip(1)))
+}
+
+/// The folder of all that Cargo builds.
+pub fn target() -> Result<PathBuf> {
+    Ok(env::current_exe()?.with_file_name("..").canonicalize()?)
 }

@@ -3,13 +3,14 @@
 use std::env;
 use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use loompad_testkit::{browser, pinned};
 
 use crate::cargo;
+use crate::program::{output, repository, succeed};
 
 /// Builds the web app into the folder that the daemon embeds.
 pub fn build() -> Result<()> {
@@ -41,6 +42,12 @@ pub fn browser_script(name: &str) -> Result<Command> {
     Ok(npm)
 }
 
+/// The installed packages that match a selector of `npm query`, as JSON.
+pub fn query(selector: &str) -> Result<String> {
+    install()?;
+    output(npm().args(["query", selector]))
+}
+
 /// Installs the locked packages, unless exactly those are there.
 fn install() -> Result<()> {
     let (lock, installed) =
@@ -53,12 +60,6 @@ fn install() -> Result<()> {
     Ok(())
 }
 
-pub fn succeed(command: &mut Command) -> Result<()> {
-    let status = command.status().with_context(|| format!("cannot run {command:?}"))?;
-    ensure!(status.success(), "{command:?} failed");
-    Ok(())
-}
-
 fn npm() -> Command {
     let mut npm = Command::new("npm");
     npm.current_dir(folder());
@@ -66,5 +67,5 @@ fn npm() -> Command {
 }
 
 fn folder() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("web")
+    repository().join("web")
 }

@@ -7,6 +7,8 @@ mod follow;
 mod input;
 mod internal;
 mod keyboard;
+#[cfg(test)]
+mod reference;
 mod tui;
 mod ui;
 mod workplace;
@@ -64,14 +66,5 @@ mod tests {
     #[test]
     fn the_arguments_are_consistent() {
         Cli::command().debug_assert();
-    }
-
-    #[test]
-    fn every_command_is_in_the_manual() {
-        let manual = include_str!("../../../docs/cli.md");
-        for command in Cli::command().get_subcommands().filter(|command| !command.is_hide_set()) {
-            let usage = format!("`loom {}", command.get_name());
-            assert!(manual.contains(&usage), "docs/cli.md lacks {usage}`");
-        }
     }
 }

@@ -1,9 +1,11 @@
 //! `cargo xtask bench`: the release build, through the interfaces that users call.
 
 mod adopt;
+mod crowd;
 mod daemon;
 mod memory;
 mod recall;
+pub mod scale;
 mod send;
 mod snapshot;
 mod storage;
@@ -27,6 +29,7 @@ type Benchmark = fn(&Loom) -> Result<Vec<Figure>>;
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("daemon", daemon::measure),
     ("stream", stream::measure),
+    ("crowd", crowd::measure),
     ("send", send::measure),
     ("memory", memory::measure),
     ("recall", recall::measure),

@@ -38,7 +38,11 @@ pub struct Writer(u64);
 
 impl Writer {
     pub fn new() -> Self {
-        Self(1)
+        Self::seeded(1)
+    }
+
+    pub fn seeded(seed: u64) -> Self {
+        Self(seed)
     }
 
     /// A plain transcript of `events` rows, five to a turn.

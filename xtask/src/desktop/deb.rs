@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Result, ensure};
 
 use super::folder;
-use crate::web::succeed;
+use crate::program::succeed;
 
 const PACKAGE: &str = "loompad";
 const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -11,7 +11,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use loompad_testkit::pinned;
 
-use crate::web::succeed;
+use crate::program::succeed;
 use crate::{cargo, web};
 
 #[derive(clap::Args)]

@@ -9,6 +9,7 @@ mod backup;
 mod bridge;
 mod chat;
 mod compare;
+mod completions;
 mod config;
 mod context;
 mod demo;
@@ -25,6 +26,7 @@ mod init;
 mod interrupt;
 mod ledger;
 mod log;
+mod man;
 mod mcp;
 mod memory;
 mod memory_sync;
@@ -139,6 +141,10 @@ pub enum Command {
     Down,
     /// Run the daemon as a systemd or launchd user service
     Service(service::Args),
+    /// Print the script by which a shell completes `loom`
+    Completions(completions::Args),
+    /// Write a man page for each command
+    Man(man::Args),
     /// Watch a handoff between two scripted agents, with no account
     Demo,
     #[command(name = crate::demo::COMMAND, hide = true)]
@@ -190,6 +196,8 @@ impl Command {
             Self::Up(args) => up::run(args).await,
             Self::Down => down::run().await,
             Self::Service(args) => service::run(args).await,
+            Self::Completions(args) => completions::run(args),
+            Self::Man(args) => man::run(args),
             Self::Demo => demo::run().await,
             Self::DemoAgent(args) => crate::demo::serve(args),
         }

@@ -1,9 +1,8 @@
 //! Loom's MCP server, for its own agents and for others.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
-use loompad_testkit::{Agent, Loom, Reply};
+use loompad_testkit::{Agent, Loom, McpClient, Reply};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -75,41 +74,10 @@ pub fn call_over_stdio<const N: usize>(loom: &Loom, calls: [(&str, Value); N]) -
     call_server(loom.cli(&["mcp"]), calls)
 }
 
-pub fn call_server<const N: usize>(mut server: Command, calls: [(&str, Value); N]) -> [String; N] {
-    let mut server = server.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let mut input = server.stdin.take().unwrap();
-    let mut output = BufReader::new(server.stdout.take().unwrap()).lines();
-    let mut exchange = |method: &str, params: Value| {
-        writeln!(
-            input,
-            "{}",
-            json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params })
-        )
-        .unwrap();
-        if method == "initialize" {
-            writeln!(
-                input,
-                "{}",
-                json!({ "jsonrpc": "2.0", "method": "notifications/initialized" })
-            )
-            .unwrap();
-        }
-        output.next().unwrap().unwrap().parse::<Value>().unwrap()
-    };
-    let client = json!({ "name": "test", "version": "0" });
-    exchange(
-        "initialize",
-        json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client }),
-    );
-    let texts = calls.map(|(name, arguments)| {
-        let response = exchange("tools/call", json!({ "name": name, "arguments": arguments }));
-        response["result"]["content"][0]["text"]
-            .as_str()
-            .unwrap_or_else(|| panic!("{response}"))
-            .to_owned()
-    });
-    drop(input);
-    assert!(server.wait().unwrap().success());
+pub fn call_server<const N: usize>(server: Command, calls: [(&str, Value); N]) -> [String; N] {
+    let mut client = McpClient::start(server);
+    let texts = calls.map(|(name, arguments)| client.call(name, &arguments));
+    client.close();
     texts
 }
 

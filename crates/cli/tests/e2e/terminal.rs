@@ -47,3 +47,15 @@ fn ctrl_c_interrupts_the_run_and_keeps_its_text() {
     let ended = loom.events().pop().unwrap().body;
     assert!(matches!(ended, Body::RunEnded { outcome: Outcome::Interrupted, .. }));
 }
+
+#[test]
+fn bash_completes_a_command_and_each_command_has_a_man_page() {
+    let loom = loom();
+    let complete = "source <(loom completions bash); COMP_WORDS=(loom hand); COMP_CWORD=1
+        _loom loom hand loom; echo ${COMPREPLY[@]}";
+    assert_eq!(shell(&loom, &format!("bash -c '{complete}'")), "handoff\n");
+
+    loom.ok(&["man", "pages"]);
+
+    assert_has(&loom.read("pages/loom-chat-fork.1").unwrap(), "\\-\\-title");
+}
