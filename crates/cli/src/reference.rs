@@ -69,5 +69,6 @@ fn row(argument: &Arg) -> String {
             meaning += &format!(" [default: {}]", default.display());
         }
     }
+    assert!(!meaning.is_empty(), "{argument} has no help");
     format!("| `{short}{argument}` | {} |\n", meaning.trim().replace('|', "\\|"))
 }

@@ -46,6 +46,7 @@ enum Action {
     Fork {
         /// The last message to keep, as `loom log` numbers it [default: the latest]
         message: Option<EventId>,
+        /// The new chat's title
         #[arg(long)]
         title: Option<String>,
     },

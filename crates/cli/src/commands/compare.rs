@@ -59,6 +59,7 @@ enum Action {
     },
     /// Send a correction to every candidate
     Tell {
+        /// The message, or `-` to read it from stdin
         #[arg(required = true)]
         text: Vec<String>,
         /// Return without waiting for the answers

@@ -34,13 +34,23 @@ enum Action {
     /// List the stretches of the chat, with their most frequent words
     Topics,
     /// Put an entry in every packet, uncut
-    Pin { entry: EntryId },
+    Pin {
+        /// Its id, as `loom ledger` lists it
+        entry: EntryId,
+    },
     /// Take an entry off the pins
-    Unpin { entry: EntryId },
+    Unpin {
+        /// Its id, as `loom ledger` lists it
+        entry: EntryId,
+    },
     /// Tell agents that an entry no longer applies
-    Retire { entry: EntryId },
+    Retire {
+        /// Its id, as `loom ledger` lists it
+        entry: EntryId,
+    },
     /// Replace an entry with new text
     Correct {
+        /// Its id, as `loom ledger` lists it
         entry: EntryId,
         /// The new text, or `-` to read it from stdin
         #[arg(required = true)]
@@ -48,6 +58,7 @@ enum Action {
     },
     /// Say what kind of entry it is, where Loom took it for another
     Mark {
+        /// Its id, as `loom ledger` lists it
         entry: EntryId,
         #[arg(value_parser = variant_parser::<EntryKind>(KINDS))]
         kind: EntryKind,

@@ -32,6 +32,7 @@ enum Action {
     },
     /// List the memories that bear on a text, the best first
     Search {
+        /// Words, names or paths
         #[arg(required = true)]
         text: Vec<String>,
         #[command(flatten)]
@@ -40,6 +41,7 @@ enum Action {
     /// Change a memory, which makes it your own
     #[command(group = clap::ArgGroup::new("change").args(["text", "kind", "entities", "expires"]).required(true).multiple(true))]
     Edit {
+        /// Its id, as `loom memory list` shows it
         id: MemoryId,
         /// The new text, or `-` to read it from stdin
         text: Vec<String>,
@@ -47,11 +49,20 @@ enum Action {
         details: Details,
     },
     /// Confirm a memory that is disputed, unsure or stale. What contradicts it goes
-    Keep { id: MemoryId },
+    Keep {
+        /// Its id, as `loom memory list` shows it
+        id: MemoryId,
+    },
     /// Stop sending a memory, and tell the agents that have it
-    Forget { id: MemoryId },
+    Forget {
+        /// Its id, as `loom memory list` shows it
+        id: MemoryId,
+    },
     /// Show where a memory came from, and all that happened to it
-    History { id: MemoryId },
+    History {
+        /// Its id, as `loom memory list` shows it
+        id: MemoryId,
+    },
     /// Write memories into AGENTS.md or CLAUDE.md, to share them through git
     Sync(memory_sync::Args),
 }
