@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import react from "@vitejs/plugin-react";
@@ -36,14 +36,19 @@ const worker: Plugin = {
   },
 };
 
-/** The daemon serves these as they are, to a browser that takes gzip. */
+/** The daemon holds scripts and styles only in this form, which is how browsers take them. */
 const gzip: Plugin = {
   name: "gzip",
-  writeBundle({ dir = "" }, bundle): void {
-    for (const name of Object.keys(bundle).filter((name) => /\.(js|css)$/.test(name))) {
-      const file = resolve(dir, name);
-      writeFileSync(`${file}.gz`, gzipSync(readFileSync(file), { level: 9 }));
-    }
+  writeBundle: {
+    // After the worker's list, which is made from the files as they were.
+    sequential: true,
+    handler({ dir = "" }, bundle): void {
+      for (const name of Object.keys(bundle).filter((name) => /\.(js|css)$/.test(name))) {
+        const file = resolve(dir, name);
+        writeFileSync(`${file}.gz`, gzipSync(readFileSync(file), { level: 9 }));
+        rmSync(file);
+      }
+    },
   },
 };
 

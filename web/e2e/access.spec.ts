@@ -80,3 +80,16 @@ test("a page gets nothing without a token, or from another origin with one", asy
   expect(await reaches(token)).toEqual([false, false]);
   other.close();
 });
+
+test("a client that takes no gzip gets the same script", async ({ loom, request }) => {
+  const link = await loom.link();
+  const [, path] = /src="([^"]+\.js)"/.exec(await (await request.get(link)).text());
+  const get = (encoding) =>
+    request.get(new URL(path, link).href, { headers: { "accept-encoding": encoding } });
+  const [packed, plain] = [await get("gzip"), await get("identity")];
+  expect([packed, plain].map((it) => it.headers()["content-encoding"])).toEqual([
+    "gzip",
+    undefined,
+  ]);
+  expect(await plain.text()).toBe(await packed.text());
+});

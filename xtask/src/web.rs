@@ -10,7 +10,7 @@ use anyhow::Result;
 use loompad_testkit::{browser, pinned};
 
 use crate::cargo;
-use crate::program::{output, repository, succeed};
+use crate::program::{repository, succeed};
 
 /// Builds the web app into the folder that the daemon embeds.
 pub fn build() -> Result<()> {
@@ -40,12 +40,6 @@ pub fn browser_script(name: &str) -> Result<Command> {
     npm.args(["run", "--silent", name, "--"]);
     npm.env("LOOM_TEST_PROGRAMS", programs).env("LOOM_TEST_BROWSER", browser::program());
     Ok(npm)
-}
-
-/// The installed packages that match a selector of `npm query`, as JSON.
-pub fn query(selector: &str) -> Result<String> {
-    install()?;
-    output(npm().args(["query", selector]))
 }
 
 /// Installs the locked packages, unless exactly those are there.

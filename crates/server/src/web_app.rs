@@ -1,5 +1,7 @@
 //! The web app's files. They hold nothing of the user's, so they need no token.
 
+use std::io;
+
 use axum::Router;
 use axum::http::header::{
     ACCEPT_ENCODING, CACHE_CONTROL, CONTENT_ENCODING, CONTENT_SECURITY_POLICY, CONTENT_TYPE,
@@ -8,6 +10,7 @@ use axum::http::header::{
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
+use flate2::read::GzDecoder;
 use rust_embed::Embed;
 
 /// Only the app's own files run or load, and it can talk to nothing but this daemon.
@@ -35,26 +38,32 @@ pub fn router() -> Router {
 async fn serve(uri: Uri, headers: HeaderMap) -> Response {
     let path = uri.path().strip_prefix("/app/").filter(|path| path.contains('.'));
     let path = path.unwrap_or("index.html");
-    let Some(file) = Files::get(path) else {
+    let gzipped = Files::get(&format!("{path}.gz"));
+    let is_gzipped = gzipped.is_some();
+    let Some(file) = gzipped.or_else(|| Files::get(path)) else {
         let why = if path == "index.html" { NOT_BUILT } else { "The web app has no such file.\n" };
         return (StatusCode::NOT_FOUND, why).into_response();
     };
     let encodings = headers.get(ACCEPT_ENCODING).and_then(|value| value.to_str().ok());
-    let gzipped = encodings.filter(|encodings| encodings.contains("gzip"));
-    let gzipped = gzipped.and_then(|_| Files::get(&format!("{path}.gz")));
+    let takes_gzip = encodings.is_some_and(|encodings| encodings.contains("gzip"));
+    let media_type = mime_guess::from_path(path).first_raw().unwrap_or("application/octet-stream");
     // An asset's name holds a hash of its content.
     let cache =
         if path.starts_with("assets/") { "max-age=31536000, immutable" } else { "no-cache" };
     let headers = [
-        (CONTENT_TYPE, file.metadata.mimetype()),
+        (CONTENT_TYPE, media_type),
         (CACHE_CONTROL, cache),
         (VARY, "Accept-Encoding"),
         (CONTENT_SECURITY_POLICY, POLICY),
         (REFERRER_POLICY, "no-referrer"),
         (X_CONTENT_TYPE_OPTIONS, "nosniff"),
     ];
-    match gzipped {
-        Some(gzipped) => (headers, [(CONTENT_ENCODING, "gzip")], gzipped.data).into_response(),
-        None => (headers, file.data).into_response(),
+    match (is_gzipped, takes_gzip) {
+        (false, _) => (headers, file.data).into_response(),
+        (true, true) => (headers, [(CONTENT_ENCODING, "gzip")], file.data).into_response(),
+        (true, false) => match io::read_to_string(GzDecoder::new(&*file.data)) {
+            Ok(text) => (headers, text).into_response(),
+            Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
+        },
     }
 }

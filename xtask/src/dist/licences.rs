@@ -8,8 +8,8 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
+use crate::cargo;
 use crate::program::{output, repository, succeed};
-use crate::{cargo, web};
 
 /// How the names of the files that hold a package's terms begin.
 const TERMS: [&str; 5] = ["COPYING", "COPYRIGHT", "LICENCE", "LICENSE", "NOTICE"];
@@ -26,11 +26,13 @@ pub fn check() -> Result<String> {
     succeed(deny.args(["--locked", "check", "licenses"]).current_dir(repository())).context(
         "the licence check did not pass; `cargo install --locked cargo-deny` installs it",
     )?;
-    notices(crates()?.into_iter().chain(npm_packages()?))
+    let opening =
+        "These crates are in `loom`. The daemon serves the web app's list at /app/licenses.txt.";
+    Ok(format!("{opening}\n\n{}", notices(crates()?)?))
 }
 
 /// Each text once, below the packages that it covers.
-fn notices(packages: impl Iterator<Item = Package>) -> Result<String> {
+fn notices(packages: Vec<Package>) -> Result<String> {
     let mut covered = BTreeMap::<String, Vec<String>>::new();
     for Package { title, folder } in packages {
         covered.entry(terms_in(&folder)?).or_default().push(title);
@@ -72,16 +74,6 @@ fn crates() -> Result<Vec<Package>> {
         let title = format!("{name} ({})", field("license").unwrap_or("see below"));
         let folder = Path::new(field("manifest_path")?).parent()?.to_owned();
         linked.contains(&*name).then_some(Package { title, folder })
-    });
-    Ok(packages.collect())
-}
-
-fn npm_packages() -> Result<Vec<Package>> {
-    let packages: Vec<Value> = serde_json::from_str(&web::query(".prod")?)?;
-    let packages = packages.iter().filter_map(|package| {
-        let field = |name| package[name].as_str();
-        let title = format!("{} ({})", field("pkgid")?, field("license")?);
-        Some(Package { title, folder: field("path")?.into() })
     });
     Ok(packages.collect())
 }
