@@ -59,6 +59,8 @@ fn a_sentence_that_the_agent_took_for_a_rule_is_one() {
     };
 
     assert_eq!(kinds("I'll undo what npm did."), [EntryKind::Remark; 2]);
+    assert_eq!(kinds("I'll see why the footer never shows."), [EntryKind::Remark; 2]);
+    assert_eq!(kinds("I'll never use npm."), [EntryKind::Remark, EntryKind::Instruction]);
     assert_eq!(
         kinds("Sorry. I'll avoid npm from now on."),
         [EntryKind::Remark, EntryKind::Instruction]

@@ -1,7 +1,7 @@
 //! A statement does not outlast its correction.
 
 use loompad_brain::ledger;
-use loompad_protocol::{Body, LedgerAction, Role};
+use loompad_protocol::{Body, LedgerAction, Outcome, Role};
 
 use crate::chat::{TestChat, assert_in_order, assert_lacks};
 
@@ -15,15 +15,19 @@ fn other_rules(chat: &TestChat) {
 /// Says these far apart, and checks under many ceilings that the last has the last word.
 #[track_caller]
 fn assert_never_stale(messages: &[&[&str]]) {
-    let mut chat = TestChat::new();
+    let chat = TestChat::new();
     chat.user("Build a shop.");
     for run in messages {
         run.iter().for_each(|text| _ = chat.user(text));
         chat.chatter(5);
     }
+    assert_last_word(chat, &messages.concat());
+}
+
+#[track_caller]
+fn assert_last_word(mut chat: TestChat, said: &[&str]) {
     other_rules(&chat);
     chat.chatter(20);
-    let said = messages.concat();
     let mut is_ever_kept = false;
     for ceiling in (260..900).step_by(24) {
         chat.condense_to(ceiling);
@@ -51,6 +55,31 @@ fn so_does_a_correction_without_figures() {
 #[test]
 fn and_one_that_names_no_subject_but_follows_at_once() {
     assert_never_stale(&[&[RULE, "sorry, I meant 50"]]);
+}
+
+#[test]
+fn also_while_both_wait_in_the_queue() {
+    let (mut chat, said) = (TestChat::new(), [RULE, "sorry, I meant 50"]);
+    chat.user("Build a shop.");
+    let requests = said.map(|text| chat.queue(Body::said(Role::User, text)));
+    for (request, text) in requests.iter().zip(said) {
+        chat.start("claude", request, text);
+        chat.end(Outcome::Completed);
+    }
+    assert_last_word(chat, &said);
+}
+
+#[test]
+fn a_remark_that_a_promise_made_a_rule_can_be_corrected_too() {
+    let chat = TestChat::new();
+    let said =
+        ["The uploads folder is past 5 MB again.", "bump the uploads folder to 20 MB in the form"];
+    chat.user("Build a shop.");
+    chat.user(said[0]);
+    chat.reply("I'll keep the uploads folder below that from now on.");
+    chat.chatter(5);
+    chat.user(said[1]);
+    assert_last_word(chat, &said);
 }
 
 #[test]

@@ -202,6 +202,9 @@ fn apply_edit(change: &Change, edit: &LedgerEdit) -> Result<()> {
         LedgerAction::Unpin => update(&format!("unpinned = {id}")),
         LedgerAction::Reclassify { to } => {
             let (kind, weight) = (serde_json::to_string(&to)?, Verdict::of(to).weight);
+            for Statement { number, entry, .. } in &targets {
+                revisions::promote(change, (edit.source.0, *number), &entry.text, weight)?;
+            }
             update(&format!("kind = '{kind}', weight = {weight}"))
         }
         LedgerAction::Retire | LedgerAction::Correct { .. } => {
@@ -253,7 +256,8 @@ fn note_reply(change: &Change, reply: &str) -> Result<()> {
 }
 
 /// The agent understood the message, so the sentence that its promise repeats most of is a rule.
-fn confirm_rule(&Change { db, .. }: &Change, message: EventId, promise: &str) -> Result<()> {
+fn confirm_rule(change: &Change, message: EventId, promise: &str) -> Result<()> {
+    let db = change.db;
     let sentences: Vec<(u32, String)> = db.all(
         "SELECT number, text FROM statements WHERE event = ? AND weight >= ? LIMIT 20",
         params![message.0, Verdict::of(EntryKind::Remark).weight],
@@ -261,8 +265,9 @@ fn confirm_rule(&Change { db, .. }: &Change, message: EventId, promise: &str) ->
     )?;
     let promised = subjects(promise);
     let shared = |text| subjects(text).intersection(&promised).count();
-    let best = sentences.iter().map(|(number, text)| (shared(text), number)).max();
-    let Some((1.., number)) = best else { return Ok(()) };
+    let best = sentences.iter().map(|(number, text)| (shared(text), *number, text)).max();
+    let Some((1.., number, text)) = best else { return Ok(()) };
+    revisions::promote(change, (message.0, number), text, Verdict::CONFIRMED)?;
     let [remark, rule] = [EntryKind::Remark, EntryKind::Instruction].map(Json);
     db.run(
         "UPDATE statements SET kind = iif(kind = ?, ?, kind), weight = max(weight, ?)

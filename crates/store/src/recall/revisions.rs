@@ -57,15 +57,29 @@ pub(super) fn note(change: &Change, number: u32, text: &str, verdict: Verdict) -
 
     let most = earlier.iter().map(|&(_, weight, _)| weight).max().unwrap_or(verdict.weight);
     let weight = verdict.weight.max(most.min(verdict.weight + BENEFIT));
-    for term in claim.terms.iter().filter(|_| verdict.weight >= LASTING) {
-        let (Change { db, chat, id, .. }, figures) = (change, Json(&claim.figures));
-        db.run(
-            "INSERT INTO subjects (chat, term, event, number, terms, figures, weight)
-             VALUES (?, ?, ?, ?, ?, ?, ?)",
-            params![chat, term, id, number, claim.terms.len() as u32, figures, verdict.weight],
-        )?;
-    }
+    note_subjects(change, (change.id, number), &claim, verdict.weight)?;
     Ok(weight)
+}
+
+/// For a sentence that has turned out to weigh more than it seemed to, and so can now be revised.
+pub(super) fn promote(change: &Change, at: Place, text: &str, weight: Weight) -> Result<()> {
+    note_subjects(change, at, &Claim::of(text), weight)
+}
+
+fn note_subjects(
+    change: &Change,
+    (event, number): Place,
+    claim: &Claim,
+    weight: Weight,
+) -> Result<()> {
+    let (count, figures) = (claim.terms.len() as u32, Json(&claim.figures));
+    claim.terms.iter().filter(|_| weight >= LASTING).try_for_each(|term| {
+        change.db.run(
+            "REPLACE INTO subjects (chat, term, event, number, terms, figures, weight)
+             VALUES (?, ?, ?, ?, ?, ?, ?)",
+            params![change.chat, term, event, number, count, figures, weight],
+        )
+    })
 }
 
 /// The sentences that share terms with `claim`, each with its weight.
@@ -84,9 +98,11 @@ fn overlaps(change: &Change, claim: &Claim) -> Result<BTreeMap<Place, (Overlap, 
     Ok(found)
 }
 
-/// The last lasting sentence of this message or of the one before it.
+/// The last lasting sentence of this message or of the one before it, which may still be queued.
 fn last_said(&Change { store, db, id, chat, .. }: &Change) -> Result<Option<Place>> {
-    let previous = store.last_words(ChatId(chat))?.map(|(_, event)| event.0);
+    let sql = "SELECT max(message) FROM requests WHERE open AND +chat = ? AND message < ?";
+    let queued: Option<i64> = db.value(sql, [chat, id])?;
+    let previous = store.last_words(ChatId(chat))?.map(|(_, event)| event.0).max(queued);
     db.first(
         "SELECT event, number FROM statements WHERE event IN (?, ?) AND weight >= ?
          ORDER BY event DESC, number DESC",

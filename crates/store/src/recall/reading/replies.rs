@@ -143,8 +143,11 @@ pub fn promises(reply: &str) -> impl Iterator<Item = &str> {
     sentences_of(reply).filter(|sentence| {
         WILL.iter().any(|will| sentence.contains(will)) && {
             let words = words(sentence);
-            Cues::of(&words).has(Cue::Rule)
-                || words.iter().any(|word| word.is_among("always never remember"))
+            // Not "I'll find out why it never ends".
+            let is_vow = |pair: &[Word]| {
+                pair[0].is_among("ill will") && pair[1].is_among("always never remember")
+            };
+            Cues::of(&words).has(Cue::Rule) || words.windows(2).any(is_vow)
         }
     })
 }
