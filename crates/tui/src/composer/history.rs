@@ -58,13 +58,19 @@ impl History {
         self.position.as_ref().is_some_and(|(index, _)| self.entries[*index].original == *shown)
     }
 
-    /// What the user has written: the draft that is hidden, and any change to what hides it.
+    /// What the user has written: their draft, and each change that they have made to an entry.
     pub fn unsent(&self, shown: Draft) -> Draft {
-        match self.position.as_ref().filter(|(_, hidden)| !hidden.is_empty()) {
+        let at = self.position.as_ref().map(|(index, _)| *index);
+        let left = self.entries.iter().enumerate().filter(|(index, _)| Some(*index) != at);
+        let edits =
+            left.filter_map(|(_, it)| it.edited.as_ref().filter(|edit| **edit != it.original));
+        let open = match self.position.as_ref().filter(|(_, hidden)| !hidden.is_empty()) {
             Some((_, hidden)) if self.is_recalled(&shown) => hidden.clone(),
             Some((_, hidden)) => hidden.clone().followed_by(shown),
             None => shown,
-        }
+        };
+        let all = [open].into_iter().chain(edits.cloned()).filter(|draft| !draft.is_empty());
+        all.reduce(Draft::followed_by).unwrap_or_default()
     }
 
     /// Returns what to show there. `None` is the place of the draft.

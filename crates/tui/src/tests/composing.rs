@@ -87,6 +87,7 @@ fn an_edit_to_a_recalled_message_is_kept_until_it_is_sent() {
     assert_eq!(driver.app.unsent().text, "draft");
     driver.press("up ! down down");
     driver.assert_shows("› draft");
+    assert_eq!(driver.app.unsent().text, "draft\n\none!");
     driver.press("up up");
     assert_eq!(driver.app.unsent().text, "draft\n\none!");
 
