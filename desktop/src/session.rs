@@ -20,6 +20,9 @@ const POLL: Duration = Duration::from_millis(200);
 /// How long a daemon may be away, as when a newer one replaces it, before the window says so.
 const GRACE: Duration = Duration::from_secs(2);
 
+/// A daemon that crashes this often within that time is not started again unasked.
+const MOST_CRASHES: (usize, Duration) = (3, Duration::from_secs(30));
+
 /// A call to start the daemon or sign in again, from a page or from a second launch.
 #[derive(Clone, Default)]
 pub struct Summons(Arc<Notify>);
@@ -32,7 +35,8 @@ impl Summons {
 
 /// A daemon that crashed is started again. One that the user stopped is waited for.
 pub async fn keep(home: Home, window: Window, summons: Summons) {
-    let mut session = Session { home, window, summons, shown: None, page: None };
+    let mut session =
+        Session { home, window, summons, shown: None, page: None, crashes: Vec::new() };
     let mut found = session.start().await;
     loop {
         let followed = match found {
@@ -54,6 +58,7 @@ struct Session {
     shown: Option<String>,
     /// Where the user last was in it.
     page: Option<Url>,
+    crashes: Vec<Instant>,
 }
 
 type Found = Result<(Client, Daemon)>;
@@ -100,7 +105,7 @@ impl Session {
         Ok(())
     }
 
-    async fn recover(&self) -> Found {
+    async fn recover(&mut self) -> Found {
         let lost = Instant::now();
         while lost.elapsed() < GRACE {
             sleep(POLL).await;
@@ -108,6 +113,12 @@ impl Session {
                 return Ok(found);
             }
             if self.home.daemon_has_crashed() {
+                self.crashes.retain(|crash| crash.elapsed() < MOST_CRASHES.1);
+                self.crashes.push(lost);
+                if self.crashes.len() >= MOST_CRASHES.0 {
+                    let hint = "The `logs` folder of LOOM_HOME may say why.";
+                    return Err(Problem::new(Code::Unavailable, "Loom keeps crashing").hint(hint));
+                }
                 return self.start().await;
             }
         }

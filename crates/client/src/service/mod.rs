@@ -69,12 +69,17 @@ impl Service {
         let is_busy = self.stop_idle_daemon().await?.is_some();
 
         let (file, link) = (self.manager.file(), self.link());
+        let is_new = !file.exists();
         (file.parent().map_or(Ok(()), fs::create_dir_all))
             .and_then(|()| fs::write(file, definition))
             .map_err(cannot_change(file))?;
         remove(&link)?;
         symlink(&program, &link).map_err(cannot_change(&link))?;
-        self.manager.register(is_busy)?;
+        // A manager that cannot take the service would refuse to give it up, too.
+        let take_back = |_: &Problem| {
+            [file, &link].into_iter().filter(|_| is_new).for_each(|it| _ = remove(it))
+        };
+        self.manager.register(is_busy).inspect_err(take_back)?;
         if !is_busy && self.start().await.is_none() {
             let message = "the service is installed, but its daemon did not start";
             return Err(Problem::new(Code::Unavailable, message).hint(self.manager.advice()));

@@ -221,3 +221,15 @@ fn the_doctor_notices_that_its_program_has_gone() {
     assert_eq!(doctor.status.code(), Some(1));
     assert_has(&String::from_utf8_lossy(&doctor.stdout), "Run `loom service install` again.");
 }
+
+#[test]
+fn a_service_that_the_manager_does_not_take_is_not_left_behind() {
+    let loom = managed("systemctl");
+    let blind = "#!/bin/sh\ncase $2 in *able) echo 'Unit does not exist.' >&2; exit 1; esac\n";
+    loom.install_script("systemctl", blind);
+
+    assert_has(&loom.run(&["service", "install"]).err, "Unit does not exist");
+
+    assert_eq!(shell(&loom, "ls -A ~/.config/systemd/user"), "");
+    loom.ok(&["service", "uninstall"]);
+}
