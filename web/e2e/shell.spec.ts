@@ -198,3 +198,18 @@ test("the roster hands the chat over, and takes a role", async ({ loom, page, op
   await expectAccessible(page);
   expect(await loom.run("context", "-a", "codex")).toContain("Finds faults");
 });
+
+test("settings that are opened before the app has found its chat stay open", async ({
+  loom,
+  page,
+}) => {
+  await loom.run("chat", "new");
+  await page.route("**/chats", async (route) => {
+    await page.waitForURL(/settings/);
+    await route.continue();
+  });
+  await page.goto((await loom.link()).replace(/\/app\/[^#]*/, "/app/"));
+  await button(page, "Settings").click();
+  await page.waitForURL(/\/app\/[^/]+\/\d+/);
+  await expect(page.getByRole("link", { name: "Devices" })).toBeVisible();
+});

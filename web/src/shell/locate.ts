@@ -48,8 +48,11 @@ export function useLocated({ lands }: { lands: boolean }): Located {
     gcTime: 0,
     staleTime: 0,
     queryFn: async () => {
-      if (project)
-        navigate({ project: project.id, chat: await currentChat(project) }, { replace: true });
+      if (!project) return null;
+      const chat = await currentChat(project);
+      // Settings may have been opened meanwhile.
+      const { settings } = useRoute.getState();
+      navigate({ project: project.id, chat, settings }, { replace: true });
       return null;
     },
   });
