@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { editor } from "./support/actions";
 import { expect, expectAccessible, test } from "./support/test";
 
 test("a link signs in once, and leaves no token in the address", async ({
@@ -32,6 +33,19 @@ test("signing in again adds no device", async ({ loom, page, open }) => {
   await page.goto("about:blank");
   await open();
   expect(await loom.json("device", "list")).toHaveLength(1);
+});
+
+test("pairing with another grant keeps the draft, and revokes the old token", async ({
+  loom,
+  page,
+  open,
+}) => {
+  await open();
+  await editor(page).fill("Half a thought");
+  const [{ link }] = await loom.json("pair", "--detach");
+  await page.goto(link);
+  await expect.poll(() => loom.json("device", "list")).toMatchObject([{ terminal: false }]);
+  await expect(editor(page)).toHaveValue("Half a thought");
 });
 
 test("a revoked browser is signed out at once", async ({ loom, page, open }) => {

@@ -2,7 +2,16 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { editor, lastRequest, outbox, said, thread, turnsEnded } from "./support/actions";
-import { connection, resume, stored, tapSend, test, title, workerIsActive } from "./support/phone";
+import {
+  connection,
+  group,
+  resume,
+  stored,
+  tapSend,
+  test,
+  title,
+  workerIsActive,
+} from "./support/phone";
 import { expect, expectAccessible } from "./support/test";
 
 /** Listens on the port that the daemon has left, until the function that it returns is called. */
@@ -18,6 +27,21 @@ async function takePort(page, handle, onUpgrade = () => {}) {
   return () => {
     server.close().closeAllConnections();
     return once(server, "close");
+  };
+}
+
+/** The function that it returns cuts the page's sockets, or lets them through again. */
+async function cuttable(page) {
+  const sockets = [];
+  let isCut = false;
+  await page.routeWebSocket("**/v1/**", (client) => {
+    if (isCut) return client.close();
+    sockets.push(client);
+    client.connectToServer();
+  });
+  return async (cut) => {
+    isCut = cut;
+    await Promise.all(sockets.splice(0).map((it) => it.close()));
   };
 }
 
@@ -114,7 +138,7 @@ test("sockets that died in a sleep are noticed on waking, and the thread catches
   await expect(title(page)).toHaveText("Renamed at the desk");
 });
 
-test("a device that was revoked while it was offline forgets all once it is back", async ({
+test("a device that was revoked while it was offline forgets its chats once it is back", async ({
   loom,
   page,
   context,
@@ -132,7 +156,8 @@ test("a device that was revoked while it was offline forgets all once it is back
 
   await context.setOffline(false);
   await expect(title(page)).toHaveText("Sign in to Loom");
-  expect(await stored(page)).not.toContain("secret");
+  expect(await stored(page)).not.toContain("launch is a secret");
+  expect(await stored(page)).toContain("Another secret.");
   expect(await said(loom)).toEqual(["The launch is a secret."]);
 });
 
@@ -166,6 +191,69 @@ test("whatever takes the daemon's port gets neither the token nor a message", as
 
   await loom.run("up");
   await turnsEnded(page, 1);
+});
+
+test("a stranger's 401 locks the app only until its daemon is back, and loses no text", async ({
+  loom,
+  page,
+  pair,
+}) => {
+  await loom.run("chat", "new");
+  await pair();
+  await resume(page);
+  await loom.run("down");
+  await tapSend(page, "Still to go.");
+  await editor(page).fill("Half a thought");
+  const leave = await takePort(page, (_, response) => response.writeHead(401).end());
+  await expect(title(page)).toHaveText("Sign in to Loom");
+  await leave();
+
+  await loom.run("up");
+  await turnsEnded(page, 1);
+  expect(await said(loom)).toEqual(["Still to go."]);
+  await expect(editor(page)).toHaveValue("Half a thought");
+});
+
+test("after a sleep the token waits for a new proof", async ({ loom, page, pair }) => {
+  await loom.run("chat", "new");
+  await pair();
+  await resume(page);
+  await page.route("**/v1/proof", (route) => route.fulfill({ json: { mac: "00" } }));
+  await page.evaluate(() => document.dispatchEvent(new Event("visibilitychange")));
+  await tapSend(page, "For the daemon alone.");
+  await page.waitForResponse("**/v1/proof");
+  expect(await said(loom)).toEqual([]);
+  await page.unroute("**/v1/proof");
+  await turnsEnded(page, 1);
+});
+
+test("a half-typed answer outlives a lost connection", async ({ loom, page, pair }) => {
+  await loom.script({ act: { question: { text: "Which store?", options: ["SQLite", "Redis"] } } });
+  await loom.run("chat", "new");
+  const setOffline = await cuttable(page);
+  await pair();
+  await resume(page);
+  await tapSend(page, "Add a cache.");
+  const [answer, notice] = [page.getByLabel("Your answer"), page.getByText("Loom is offline")];
+  await answer.fill("A plain fi");
+  await setOffline(true);
+  await expect(notice).toBeVisible();
+  await setOffline(false);
+  await expect(notice).toHaveCount(0);
+  await expect(answer).toHaveValue("A plain fi");
+});
+
+test("a read that fails after a reconnect is tried again", async ({ loom, page, pair }) => {
+  await loom.run("chat", "new");
+  const setOffline = await cuttable(page);
+  await pair();
+  await expect(group(page, "Resume")).toBeVisible();
+  await setOffline(true);
+  await expect(connection(page)).toContainText("Offline");
+  await loom.run("chat", "rename", "Renamed at the desk");
+  await page.route("**/cards*", (route) => route.abort(), { times: 3 });
+  await setOffline(false);
+  await expect(group(page, "Resume")).toContainText("Renamed at the desk");
 });
 
 test("it moves to the daemon's new build by itself, and keeps the draft", async ({

@@ -1,3 +1,4 @@
+import type { Route } from "@playwright/test";
 import { button, editor, lastRequest, outbox, said, thread, turnsEnded } from "./support/actions";
 import { expect, expectAccessible, test } from "./support/test";
 
@@ -97,6 +98,27 @@ test("a message that the daemon refuses comes back to the composer", async ({
   await button(page, "Send").click();
   await expect(page.getByRole("alert")).toContainText("the limit is 1000000");
   expect(await editor(page).evaluate((box) => box.value.length)).toBe(text.length);
+  await expect(outbox(page)).toHaveCount(0);
+  expect(await said(loom)).toEqual([]);
+});
+
+test("a refused message stays ahead of the one behind it, and Edit takes both back", async ({
+  loom,
+  page,
+  open,
+}) => {
+  await open();
+  const posted = new Promise<Route>(
+    (resolve) => void page.route("**/messages", resolve, { times: 1 }),
+  );
+  for (const text of ["First.", "Second."]) await type(page, text);
+  await (await posted).fulfill({
+    status: 400,
+    json: { code: "invalid", message: "not like that" },
+  });
+  await expect(outbox(page)).toContainText([/not like that/i, "Waits for the one before it"]);
+  await button(outbox(page).first(), "Edit").click();
+  await expect(editor(page)).toHaveValue("First.\n\nSecond.");
   await expect(outbox(page)).toHaveCount(0);
   expect(await said(loom)).toEqual([]);
 });

@@ -2,7 +2,7 @@ import createClient from "openapi-fetch";
 import { doubt, provenToken } from "./proof";
 import { Refusal, UNREACHABLE } from "./refusal";
 import type { Problem, paths } from "./schema";
-import { signOut } from "./session";
+import { setDisowned } from "./session";
 
 export { problemOf, Refusal, UNREACHABLE } from "./refusal";
 
@@ -37,7 +37,7 @@ async function call(request: Request): Promise<Response> {
     doubt();
     throw error;
   });
-  if (response.status === 502) doubt();
-  if (response.status === 401 && token) signOut(token);
+  if (response.status === 502 || response.status === 401) doubt();
+  if (response.status === 401 && token) setDisowned(token, true);
   return response;
 }

@@ -1,7 +1,8 @@
 import { create } from "zustand";
-import { liveKey, refresh } from "./queries";
+import { liveKey, queries, refresh } from "./queries";
+import { problemOf } from "./refusal";
 import type { Overview, ProjectState } from "./schema";
-import { onSignOut } from "./session";
+import { onLockOut } from "./session";
 import { keepOpen } from "./socket";
 
 interface Live {
@@ -15,9 +16,16 @@ export const useLive = create<Live>(() => ({ connection: "connecting" }));
 /** Where the phone keeps its last state. The workspace wipes it too, since a window can grow. */
 export const LAST_STATE = "loom.last";
 
-onSignOut(() => {
+onLockOut(() => {
   useLive.setState(useLive.getInitialState(), true);
   localStorage.removeItem(LAST_STATE);
+});
+
+// Nothing else would read it again before its project changes, and old data would pass for live.
+queries.setQueryDefaults(["live"], {
+  retry: (_, error) =>
+    problemOf(error).code === "unavailable" && useLive.getState().connection === "connected",
+  retryDelay: (failures) => Math.min(500 * 2 ** failures, 5_000),
 });
 
 /** Calls back whenever the daemon is reached anew, until the function that it returns is called. */

@@ -6,11 +6,13 @@ import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, randomBytes, utf8ToBytes } from "@noble/hashes/utils.js";
 import createClient from "openapi-fetch";
 import type { DeviceToken, paths } from "./schema";
-import { signOut, useSession } from "./session";
+import { setDisowned, useSession } from "./session";
 
 const PATIENCE = 10_000;
+const ASK_AGAIN = 3_000;
 
-const anonymous = createClient<paths>();
+/** It adds no token. */
+export const anonymous = createClient<paths>();
 
 const proofs = new Map<string, Promise<void>>();
 
@@ -32,15 +34,25 @@ export function doubt(): void {
   proofs.clear();
 }
 
+/** Lets a disowned browser in once its daemon is back, until the function that it returns is called. */
+export function awaitDaemon(): () => void {
+  const timer = setInterval(() => {
+    doubt();
+    if (!document.hidden) provenToken().catch(() => {});
+  }, ASK_AGAIN);
+  return () => clearInterval(timer);
+}
+
 async function challenge({ id, token }: DeviceToken): Promise<void> {
   const nonce = bytesToHex(randomBytes(16));
   const { data, response } = await anonymous.POST("/v1/proof", {
     body: { device: id, nonce },
     signal: AbortSignal.timeout(PATIENCE),
   });
-  if (response.status === 401) signOut(token);
+  if (response.status === 401) setDisowned(token, true);
   // Not with `crypto.subtle`, which a page lacks on a tailnet without HTTPS.
   const key = utf8ToBytes(bytesToHex(sha256(utf8ToBytes(token))));
   const mac = bytesToHex(hmac(sha256, key, utf8ToBytes(`${location.host}\n${nonce}`)));
   if (data?.mac !== mac) throw new Error("the listener is not this browser's daemon");
+  setDisowned(token, false);
 }

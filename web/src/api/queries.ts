@@ -9,7 +9,7 @@ import {
 } from "@tanstack/react-query";
 import { toastProblem } from "../ui/toasts";
 import { problemOf } from "./client";
-import { onSignOut } from "./session";
+import { onLockOut } from "./session";
 
 export const queries = new QueryClient({
   // The daemon is within reach even when the browser takes itself for offline.
@@ -24,7 +24,7 @@ export const queries = new QueryClient({
   }),
 });
 
-onSignOut(() => queries.clear());
+onLockOut(() => queries.clear());
 
 /** A query under this key is read again whenever the project's state changes. */
 export function liveKey(project: string, ...rest: unknown[]): unknown[] {

@@ -107,6 +107,8 @@ export function keepOpen<T>(listener: Listener<T>): Socket {
   }
 
   function wake(): void {
+    // The port may change hands while the page sleeps.
+    doubt();
     if (document.hidden) return;
     if (socket?.readyState !== WebSocket.OPEN) void connect();
     else if (listener.onSilence) takePulse(PATIENCE.onWaking);

@@ -17,15 +17,16 @@ export async function sendDraft(
   changeDraft(ids, { text: "", attachments: [] });
   await post();
   const problem = outbox.find(id)?.problem;
-  if (!problem) return;
+  // With others behind it, it stays in the outbox, where they wait for it.
+  if (!problem || outbox.from(id).length > 1) return;
   reopen(id, ids);
   throw new Refusal(problem);
 }
 
-/** Takes a message out of the outbox, and puts it before what has been typed since. */
+/** Takes a message and its chat's later ones out of the outbox, and puts them before what has been typed since. */
 export function reopen(id: string, ids: Workplace["ids"]): void {
-  const letter = outbox.takeBack(id);
-  if (letter) changeDraft(ids, joined(letter.message, readDraft(ids)));
+  for (const { message } of outbox.takeBack(id).reverse())
+    changeDraft(ids, joined(message, readDraft(ids)));
 }
 
 export async function attach(ids: Workplace["ids"], files: File[]): Promise<void> {

@@ -1,5 +1,5 @@
 import "./chrome.css";
-import { useSession } from "../api/session";
+import { admitted, useSession } from "../api/session";
 import { parseRoute } from "../navigation/route";
 import { openChat } from "../projects/chats";
 import { useTheme } from "../shell/theme";
@@ -16,8 +16,8 @@ export function joinWindow(): void {
   void setTheme(useTheme.getState().theme);
   useTheme.subscribe(({ theme }) => setTheme(theme));
 
-  if (!useSession.getState().device) void connect();
-  useSession.subscribe(({ device }, before) => before.device && !device && connect());
+  if (!admitted()) void connect();
+  useSession.subscribe((session, before) => admitted(before) && !admitted(session) && connect());
 }
 
 function hear(news: News): void {

@@ -5,7 +5,7 @@ import { answer, api, Refusal } from "../api/client";
 import { onConnected } from "../api/live";
 import { refresh } from "../api/queries";
 import type { PushSubscription as Subscription } from "../api/schema";
-import { onSignOut } from "../api/session";
+import { onLockOut, onSignOut } from "../api/session";
 import { isInstalled, isIos } from "../lib/device";
 import { remembered } from "../lib/remembered";
 import { installedWorker, installWorker } from "./worker";
@@ -16,8 +16,9 @@ export const usePushChoice = remembered<{ wanted?: boolean }>("push", {});
 onSignOut(() => {
   usePushChoice.setState({}, true);
   void unsubscribe();
-  void dismissNotifications();
 });
+
+onLockOut(() => void dismissNotifications());
 
 /** Why this browser cannot be notified, with the next step. */
 export function pushObstacle(): string | undefined {

@@ -21,6 +21,8 @@ class Daemon {
   fault = () => undefined;
   refuses = () => false;
 
+  isNative = async () => false;
+
   deliver = ({ id, message }) =>
     this.#call(() => {
       if (this.requests.has(id)) return;
@@ -60,7 +62,7 @@ test("a message whose answer was lost goes again after a reload, under the same 
   const id = write(outbox, "once");
   daemon.fault = () => "answer";
   expect(await outbox.flush()).toBe(false);
-  expect(outbox.takeBack(id)).toBeUndefined();
+  expect(outbox.takeBack(id)).toEqual([]);
 
   daemon.fault = () => undefined;
   expect(await open().flush()).toBe(true);
@@ -108,6 +110,59 @@ test("a refusal keeps the message, and holds up only its own chat", async () => 
   outbox.retry(id);
   await outbox.flush();
   expect(daemon.queue).toEqual(["elsewhere", "first", "second"]);
+});
+
+test("one that another tab cancels on its way is withdrawn when it has arrived", async () => {
+  const { storage, daemon, outbox: other } = setUp();
+  const id = write(other, "oops");
+  const deliver = async (letter) => {
+    other.cancel(id);
+    await other.flush();
+    expect(other.read()).toEqual([]);
+    return daemon.deliver(letter);
+  };
+  await new Outbox(storage, { ...daemon, deliver }).flush();
+  expect([daemon.requests.size, daemon.queue, other.read()]).toEqual([1, [], []]);
+});
+
+test("taking a message back takes its chat's later ones too", () => {
+  const { outbox } = setUp();
+  const [, id] = ["before", "edited", "after"].map((text) => write(outbox, text));
+  write(outbox, "elsewhere", 2);
+  const texts = (letters) => letters.map((it) => it.message.text);
+  expect(texts(outbox.takeBack(id))).toEqual(["edited", "after"]);
+  expect(texts(outbox.read())).toEqual(["before", "elsewhere"]);
+});
+
+test("whether it is a command is decided once, before it first leaves", async () => {
+  const { daemon, outbox, open } = setUp();
+  const id = write(outbox, "/compact");
+  daemon.isNative = async () => true;
+  daemon.fault = () => "answer";
+  await outbox.flush();
+  expect(outbox.find(id).message.native).toBe(true);
+
+  daemon.isNative = () => Promise.reject(new Refusal({ code: "agent_failed", message: "no" }));
+  daemon.fault = () => undefined;
+  await open().flush();
+  expect([daemon.queue, outbox.read()]).toEqual([["/compact"], []]);
+});
+
+test("a lookup that hangs holds up no other chat, and leaves its message editable", async () => {
+  const { daemon, outbox } = setUp();
+  daemon.isNative = ({ ids }) => new Promise((resolve) => ids.chat === 2 && resolve(false));
+  const id = write(outbox, "/compact");
+  write(outbox, "elsewhere", 2);
+  void outbox.flush();
+  await expect.poll(() => daemon.queue).toEqual(["elsewhere"]);
+  expect(outbox.takeBack(id)).toHaveLength(1);
+});
+
+test("a 401 does not pass for the refusal of a message that may have arrived", async () => {
+  const { daemon, outbox } = setUp();
+  const id = write(outbox, "once");
+  daemon.deliver = () => Promise.reject(new Refusal({ code: "unauthorized", message: "who?" }));
+  expect([await outbox.flush(), outbox.find(id).state]).toEqual([false, "posted"]);
 });
 
 test("a message that cannot be stored is refused, and not sent", async () => {

@@ -21,12 +21,18 @@ export interface Letter {
 
 /** The way to the daemon. Each call throws a `Refusal`. */
 export interface Post {
+  /** Whether it is one of its agent's own commands. */
+  isNative: (letter: Letter) => Promise<boolean>;
   deliver: (letter: Letter) => Promise<unknown>;
   withdraw: (letter: Letter) => Promise<unknown>;
 }
 
 /** Each letter has a key of its own, so that no tab writes over another's. */
 export const PREFIX = "loom.outbox.";
+
+/** The ids of the last letters that were cancelled, for a tab that is still posting one. */
+const CANCELLED = "loom.cancelled";
+const CANCELLED_KEPT = 50;
 
 const FULL: Problem = {
   code: "storage",
@@ -37,7 +43,8 @@ const FULL: Problem = {
 export class Outbox {
   /** Oldest first. */
   readonly store = createStore<{ letters: Letter[] }>(() => ({ letters: [] }));
-  #round: Promise<unknown> = Promise.resolve();
+  /** The last one of each chat. */
+  readonly #rounds = new Map<string, Promise<unknown>>();
 
   constructor(
     private readonly storage: Storage,
@@ -70,16 +77,27 @@ export class Outbox {
 
   /** One that the daemon may have is withdrawn there, once it answers. */
   cancel(id: string): void {
-    if (this.find(id)?.state === "posted") this.#change(id, { state: "cancelled" });
-    else this.takeBack(id);
+    const letter = this.find(id);
+    if (letter && isOurs(letter)) this.#remove(id);
+    else if (letter) {
+      this.#set(CANCELLED, [...this.#cancelled(), id].slice(-CANCELLED_KEPT).join(" "));
+      this.#change(id, { state: "cancelled" });
+    }
   }
 
-  /** Removes a letter that the daemon is known not to have. */
-  takeBack(id: string): Letter | undefined {
-    const letter = this.find(id);
-    if (!letter || !isOurs(letter)) return undefined;
-    this.#remove(id);
-    return letter;
+  /** A letter and its chat's later ones. */
+  from(id: string): Letter[] {
+    const first = this.find(id);
+    if (!first) return [];
+    return this.read().filter((it) => isFor(it, first.ids) && it.written >= first.written);
+  }
+
+  /** Removes a letter that the daemon is known not to have, and those that would overtake it. */
+  takeBack(id: string): Letter[] {
+    const letters = this.from(id).filter(isOurs);
+    if (letters[0]?.id !== id) return [];
+    for (const letter of letters) this.#remove(letter.id);
+    return letters;
   }
 
   retry(id: string): void {
@@ -88,33 +106,68 @@ export class Outbox {
 
   clear(): void {
     for (const { id } of this.read()) this.#remove(id);
+    this.storage.removeItem(CANCELLED);
   }
 
-  /** Posts what is due, in order. It says whether the daemon answered for all of that. */
-  flush(): Promise<boolean> {
-    const round = this.#round.then(async () => {
-      for (let letter = due(this.read()); letter; letter = due(this.read()))
-        if (!(await this.#settle(letter))) return false;
-      return true;
+  /** Posts what is due, each chat's in order. It says whether the daemon answered for all of that. */
+  async flush(): Promise<boolean> {
+    const chats = new Map(this.read().map(({ ids }) => [`${ids.project}/${ids.chat}`, ids]));
+    const rounds = [...chats].map(([key, ids]) => {
+      const round = Promise.allSettled([this.#rounds.get(key)]).then(() => this.#drain(ids));
+      this.#rounds.set(key, round);
+      return round;
     });
-    this.#round = round.catch(() => {});
-    return round;
+    return (await Promise.all(rounds)).every(Boolean);
   }
 
-  async #settle(letter: Letter): Promise<boolean> {
-    const { id } = letter;
-    const isCancelled = letter.state === "cancelled";
-    if (!isCancelled) this.#change(id, { state: "posted" });
-    const problem = await this.post[isCancelled ? "withdraw" : "deliver"](letter).then(
-      () => undefined,
-      problemOf,
+  async #drain(ids: Letter["ids"]): Promise<boolean> {
+    for (;;) {
+      const letter = this.read().find((it) => isFor(it, ids));
+      if (!letter || letter.state === "refused") return true;
+      if (!(await this.#advance(letter))) return false;
+    }
+  }
+
+  /** Each step says whether the daemon answered. */
+  #advance(letter: Letter): Promise<boolean> {
+    if (letter.state === "cancelled") return this.#withdraw(letter);
+    return letter.message.native === undefined ? this.#classify(letter) : this.#deliver(letter);
+  }
+
+  /** Once, before it first leaves, so that only the daemon's answer to it can refuse it later. */
+  async #classify(letter: Letter): Promise<boolean> {
+    const { id, message } = letter;
+    const change = await this.post.isNative(letter).then<Partial<Letter>, Partial<Letter>>(
+      (native) => ({ message: { ...message, native } }),
+      (error) => ({ state: "refused", problem: problemOf(error) }),
     );
-    if (problem?.code === "unavailable") return false;
-    // It was cancelled while it was on its way.
-    if (!isCancelled && this.find(id)?.state === "cancelled") return true;
-    if (problem && !isCancelled) this.#change(id, { state: "refused", problem });
-    else this.#remove(id);
+    if (isUnanswered(change.problem)) return false;
+    // Another tab may have been quicker.
+    const now = this.find(id);
+    if (now?.message.native === undefined && now?.state !== "refused") this.#change(id, change);
     return true;
+  }
+
+  async #deliver(letter: Letter): Promise<boolean> {
+    const { id } = letter;
+    this.#change(id, { state: "posted" });
+    const problem = await this.post.deliver(letter).then(() => undefined, problemOf);
+    // Another tab may have asked for it before it arrived, and taken it for withdrawn.
+    if (this.#cancelled().includes(id)) this.#write({ ...letter, state: "cancelled" });
+    else if (!problem) this.#remove(id);
+    else if (!isUnanswered(problem)) this.#change(id, { state: "refused", problem });
+    return !isUnanswered(problem);
+  }
+
+  async #withdraw(letter: Letter): Promise<boolean> {
+    const problem = await this.post.withdraw(letter).then(() => undefined, problemOf);
+    if (!isUnanswered(problem)) this.#remove(letter.id);
+    else if (this.#cancelled().includes(letter.id)) this.#write(letter);
+    return !isUnanswered(problem);
+  }
+
+  #cancelled(): string[] {
+    return this.storage.getItem(CANCELLED)?.split(" ") ?? [];
   }
 
   #change(id: string, change: Partial<Letter>): void {
@@ -123,12 +176,16 @@ export class Outbox {
   }
 
   #write(letter: Letter): void {
+    this.#set(PREFIX + letter.id, JSON.stringify(letter));
+    this.read();
+  }
+
+  #set(key: string, value: string): void {
     try {
-      this.storage.setItem(PREFIX + letter.id, JSON.stringify(letter));
+      this.storage.setItem(key, value);
     } catch {
       throw new Refusal(FULL);
     }
-    this.read();
   }
 
   #remove(id: string): void {
@@ -153,8 +210,9 @@ export function isBlocked(letter: Letter, letters: Letter[]): boolean {
   );
 }
 
-function due(letters: Letter[]): Letter | undefined {
-  return letters.find((it) => it.state !== "refused" && !isBlocked(it, letters));
+/** Such a problem says nothing of the letter, which an earlier attempt may have delivered. */
+export function isUnanswered(problem?: Problem): boolean {
+  return problem?.code === "unavailable" || problem?.code === "unauthorized";
 }
 
 /** What is not a letter must not stop those that are. */

@@ -10,7 +10,7 @@ import { commandsQuery } from "../composer/commands";
 import { commandName } from "../composer/completion";
 import { withdraw } from "../thread/requests";
 import { toastProblem } from "../ui/toasts";
-import { type Letter, Outbox, PREFIX } from "./Outbox";
+import { isUnanswered, type Letter, Outbox, PREFIX } from "./Outbox";
 
 const RETRY = 2_000;
 /** After this long, the turn that a message was to steer or stop may be another. */
@@ -22,7 +22,7 @@ const TOO_LATE: Problem = {
   hint: "If its turn still runs, press Stop.",
 };
 
-export const outbox = new Outbox(localStorage, { deliver, withdraw: recall });
+export const outbox = new Outbox(localStorage, { isNative, deliver, withdraw: recall });
 
 onSignOut(() => outbox.clear());
 
@@ -59,18 +59,20 @@ function postSoon(): void {
   timer = setTimeout(post, RETRY);
 }
 
-async function deliver({ id, ids, origin, message, written }: Letter): Promise<unknown> {
-  const { agent, text } = message;
+async function isNative({ origin, message: { agent, text } }: Letter): Promise<boolean> {
   const name = commandName(text);
   const commands = agent && name ? await queries.fetchQuery(commandsQuery(agent, origin)) : [];
-  const native = commands.some((command) => command.name === name);
+  return commands.some((command) => command.name === name);
+}
+
+function deliver({ id, ids, message, written }: Letter): Promise<unknown> {
   const timing = Date.now() - written < STALE ? message.timing : "queue";
   return answer(
     api.POST("/v1/projects/{project}/chats/{chat}/messages", {
       params: { path: ids },
-      body: { ...message, id, native, timing },
+      body: { ...message, id, timing },
       // A tenth of a millisecond for each character leaves time for a slow link.
-      signal: AbortSignal.timeout(20_000 + Math.ceil(text.length / 10)),
+      signal: AbortSignal.timeout(20_000 + Math.ceil(message.text.length / 10)),
     }),
   );
 }
@@ -78,7 +80,7 @@ async function deliver({ id, ids, origin, message, written }: Letter): Promise<u
 function recall({ id, ids }: Letter): Promise<unknown> {
   return withdraw(ids.project, id).catch((error) => {
     const problem = problemOf(error);
-    if (problem.code === "unavailable") throw error;
+    if (isUnanswered(problem)) throw error;
     if (problem.code === "conflict") toastProblem(TOO_LATE);
     else if (problem.code !== "not_found") toastProblem(problem);
   });

@@ -4,7 +4,7 @@ import { dehydrate, hydrate, type Query } from "@tanstack/react-query";
 import { LAST_STATE, useLive } from "../api/live";
 import { queries } from "../api/queries";
 import type { Card } from "../api/schema";
-import { onSignOut, useSession } from "../api/session";
+import { admitted, onLockOut } from "../api/session";
 import { cardsQuery } from "../projects/chats";
 import type { Workplace } from "../shell/workplace";
 import { ChatLog } from "../thread/ChatLog";
@@ -19,14 +19,17 @@ const KEPT = ["live cards", "live status", "live usage", "config agents"];
 let tails: Tail[] = [];
 let timer: ReturnType<typeof setTimeout> | undefined;
 
-onSignOut(() => {
+onLockOut(() => {
   tails = [];
 });
 
 export function keepLastState(signal: AbortSignal): void {
   // A chat that has not been open for a while is still to be there offline.
   for (const queryKey of [["live"], ["config"]])
-    queries.setQueryDefaults(queryKey, { gcTime: 24 * 3_600_000 });
+    queries.setQueryDefaults(queryKey, {
+      ...queries.getQueryDefaults(queryKey),
+      gcTime: 24 * 3_600_000,
+    });
   if (!useLive.getState().projects) restore();
   for (const stop of [useLive.subscribe(saveSoon), queries.getQueryCache().subscribe(saveSoon)])
     signal.addEventListener("abort", stop);
@@ -99,6 +102,6 @@ function isKept({ queryKey: [root, second, third], state }: Query): boolean {
 
 /** Another build may not be able to read it, and another sign-in must not. */
 function owner(): string | undefined {
-  const { device } = useSession.getState();
+  const device = admitted();
   return device ? `${device.id} ${import.meta.url}` : undefined;
 }

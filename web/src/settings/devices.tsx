@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { answer, api } from "../api/client";
 import { useAction } from "../api/queries";
 import type { Device } from "../api/schema";
+import { signOut } from "../api/session";
 import { Button } from "../ui/Button";
 import { prompt } from "../ui/prompts";
 import { toast } from "../ui/toasts";
@@ -29,7 +30,7 @@ export function askToRevoke({ id, name }: Device, isOwn: boolean): void {
     destructive: true,
     run: () =>
       answer(api.DELETE("/v1/devices/{device}", { params: { path: { device: id } } })).then(
-        configChanged,
+        isOwn ? signOut : configChanged,
       ),
   });
 }

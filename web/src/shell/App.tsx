@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect } from "react";
 import { followProjects } from "../api/live";
 import { reportPresence } from "../api/presence";
-import { useSession } from "../api/session";
+import { admitted, useSession } from "../api/session";
 import { keepSubscribed } from "../install/push";
 import { followBuilds } from "../install/updates";
 import { keepPosting } from "../outbox/post";
@@ -11,7 +11,7 @@ import { SignedOut } from "./SignedOut";
 import { useShell } from "./shells";
 
 export function App(): ReactNode {
-  const token = useSession((session) => session.device?.token);
+  const token = useSession((session) => admitted(session)?.token);
   return (
     <>
       <Boundary>{token ? <SignedIn key={token} /> : <SignedOut />}</Boundary>

@@ -1,5 +1,7 @@
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
+import { awaitDaemon } from "../api/proof";
 import { useAction } from "../api/queries";
+import { useSession } from "../api/session";
 import { signIn, useSignIn } from "../api/signIn";
 import { isTouch } from "../lib/device";
 import { Button } from "../ui/Button";
@@ -12,6 +14,8 @@ export function SignedOut(): ReactNode {
   const problem = useSignIn((state) => state.problem);
   const [code, setCode] = useState("");
   const pairing = useAction(signIn);
+  const isDisowned = useSession((session) => session.device !== null);
+  useEffect(awaitDaemon, []);
   return (
     <main className={`scroll ${styles.page}`}>
       <form
@@ -30,6 +34,12 @@ export function SignedOut(): ReactNode {
               : "Run `loom web` in a terminal. It opens a link that signs this browser in. On another computer, type the code from `loom pair`."}
           </Wording>
         </p>
+        {isDisowned && (
+          <p className="muted">
+            This device was revoked, or another program has Loom's port. Its drafts and unsent
+            messages are kept.
+          </p>
+        )}
         <Field label="Pairing code">
           {(id) => (
             <Input

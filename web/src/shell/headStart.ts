@@ -1,5 +1,5 @@
 import { queries } from "../api/queries";
-import { useSession } from "../api/session";
+import { admitted } from "../api/session";
 import { useRoute } from "../navigation/location";
 import { cardsQuery } from "../projects/chats";
 import { readAhead } from "../thread/pages";
@@ -7,7 +7,7 @@ import { readAhead } from "../thread/pages";
 /** Asks at once for what the link names, which the views would ask for one after another. */
 export function headStart(): void {
   const { project, chat, view, at } = useRoute.getState();
-  if (!useSession.getState().device || !project || !chat) return;
+  if (!admitted() || !project || !chat) return;
   void queries.prefetchQuery(cardsQuery(project));
   if (view === "thread" && at === undefined) readAhead({ project, chat });
 }

@@ -25,25 +25,25 @@ export function Tray(): ReactNode {
   const { chat } = useWorkplace();
   const isOffline = useLive((live) => live.connection === "offline");
   const { data: status, error } = useStatus();
-  if (isOffline) {
-    return (
-      <Notice icon={CloudOff} tone="err">
-        <Wording>
-          Loom is offline. What you send waits here. If the daemon has stopped, run `loom up`.
-        </Wording>
-      </Notice>
-    );
-  }
-  const trouble = error ? problemOf(error) : status?.trouble;
-  const elsewhere = status?.waiting.find((event) => event.chat !== chat.id);
+  // Offline the rest is out of date, but the cards stay, since they hold what is being typed.
+  const current = isOffline ? undefined : status;
+  const trouble = error && !isOffline ? problemOf(error) : current?.trouble;
+  const elsewhere = current?.waiting.find((event) => event.chat !== chat.id);
   return (
     <div className={`stack ${styles.tray}`} aria-live="polite">
+      {isOffline && (
+        <Notice icon={CloudOff} tone="err">
+          <Wording>
+            Loom is offline. What you send waits here. If the daemon has stopped, run `loom up`.
+          </Wording>
+        </Notice>
+      )}
       {trouble && (
         <Notice icon={CircleAlert} tone="err">
           <ProblemText problem={trouble} />
         </Notice>
       )}
-      {status?.routes.map(
+      {current?.routes.map(
         (route) => route.chat === chat.id && <RouteProgress key={route.id} route={route} />,
       )}
       {status?.waiting.map(
@@ -62,7 +62,7 @@ export function Tray(): ReactNode {
           {elsewhere.agent} waits for you in another chat of this tree.
         </Notice>
       )}
-      {status && <WayOn status={status} />}
+      {current && <WayOn status={current} />}
     </div>
   );
 }
