@@ -56,6 +56,7 @@ fn each_operation_needs_the_grant_that_the_table_says() {
     terminal  DELETE /v1/settings/{key}
     terminal  DELETE /v1/terminals/{terminal}
     terminal  DELETE ~
+    terminal  GET /v1/desktop-alerts
     terminal  GET /v1/devices
     terminal  GET /v1/pairings/{pairing}
     terminal  GET /v1/terminals/{terminal}
