@@ -1,6 +1,7 @@
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { gunzipSync } from "node:zlib";
 import { editor, lastRequest, outbox, said, thread, turnsEnded } from "./support/actions";
 import {
   connection,
@@ -267,7 +268,10 @@ test("it moves to the daemon's new build by itself, and keeps the draft", async 
   await resume(page);
   const script = page.locator("script[type=module]");
   const [current, old] = [await script.getAttribute("src"), "/app/assets/old.js"];
-  const built = (path) => readFileSync(`../crates/server${path}`);
+  const built = (path) => {
+    const file = `../crates/server${path}`;
+    return existsSync(file) ? readFileSync(file) : gunzipSync(readFileSync(`${file}.gz`));
+  };
   const builds = () => page.evaluate(() => caches.keys());
   const [build] = await builds();
 
