@@ -77,7 +77,7 @@ impl Service {
         symlink(&program, &link).map_err(cannot_change(&link))?;
         // A manager that cannot take the service would refuse to give it up, too.
         let take_back = |_: &Problem| {
-            [file, &link].into_iter().filter(|_| is_new).for_each(|it| _ = remove(it))
+            [file, &link].into_iter().filter(|_| is_new).for_each(|it| _ = remove(it));
         };
         self.manager.register(is_busy).inspect_err(take_back)?;
         if !is_busy && self.start().await.is_none() {
