@@ -97,14 +97,16 @@ fn command_line(loom: &Loom, writer: &mut Writer, column: &mut Column) -> Result
         ("memory search", Some("_ _")),
         ("send", Some("shell echo # >> file\nsay The _ is _.")),
         ("diff", None),
-        ("undo --yes", None),
     ] {
         column.time(format!("`loom {command}`"), || {
             let mut command = loom.cli(&Vec::from_iter(command.split(' ')));
             timed(command.args(text.map(|text| writer.fill(text))))
         })?;
     }
-    Ok(())
+    column.time("`loom undo`", || {
+        loom.send("scripted", "shell echo more >> file");
+        timed(&mut loom.cli(&["undo", "--yes"]))
+    })
 }
 
 fn api(loom: &Loom, writer: &mut Writer, column: &mut Column) -> Result<()> {
