@@ -70,7 +70,8 @@ fn measure(loom: &Loom, thousands: usize) -> Result<Column> {
     tools(loom, &mut writer, &mut column)?;
     column.time("Terminal UI: the first screen", || {
         let start = Instant::now();
-        Terminal::spawn(loom, &loom.bin().join("loom"), &[], (120, 40)).wait_for("scripted · edit");
+        let terminal = Terminal::spawn(loom, &loom.bin().join("loom"), &[], (120, 40));
+        terminal.wait_for("scripted · edit");
         Ok(start.elapsed())
     })?;
     let Figure { measure, result, .. } =
