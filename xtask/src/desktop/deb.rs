@@ -2,12 +2,12 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::folder;
-use crate::program::succeed;
+use crate::program::{output, succeed};
 
 const PACKAGE: &str = "loompad";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -42,8 +42,9 @@ pub fn build(programs: &[PathBuf], out: &Path) -> Result<PathBuf> {
         programs.iter().filter_map(|it| Some(root.join("usr/bin").join(it.file_name()?)));
     let libraries =
         output(Command::new("dpkg-shlibdeps").current_dir(&work).arg("-O").args(programs))?;
-    let libraries = libraries.trim_start_matches("shlibs:Depends=");
+    let libraries = libraries.trim().trim_start_matches("shlibs:Depends=");
     let architecture = output(Command::new("dpkg").arg("--print-architecture"))?;
+    let architecture = architecture.trim();
     let size = output(Command::new("du").arg("-sk").arg(&root))?;
     let size = size.split('\t').next().unwrap_or_default();
     let control = format!(
@@ -72,10 +73,4 @@ Description: one conversation across coding agents
     )?;
     fs::remove_dir_all(work)?;
     Ok(package)
-}
-
-fn output(command: &mut Command) -> Result<String> {
-    let output = command.stderr(Stdio::inherit()).output()?;
-    ensure!(output.status.success(), "{command:?} failed");
-    Ok(String::from_utf8(output.stdout)?.trim().to_owned())
 }

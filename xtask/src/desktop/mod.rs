@@ -3,15 +3,14 @@
 mod deb;
 mod system;
 
-use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 use anyhow::Result;
 use clap::ValueEnum;
 use loompad_testkit::pinned;
 
-use crate::program::succeed;
+use crate::program::{repository, succeed};
 use crate::{cargo, web};
 
 #[derive(clap::Args)]
@@ -38,7 +37,7 @@ enum Step {
 
 pub fn run(Args { step, dev, tests }: Args) -> Result<ExitCode> {
     let wants = |wanted| step.is_none_or(|step| step == wanted);
-    let target = env::current_exe()?.ancestors().nth(2).map(Path::to_owned).unwrap_or_default();
+    let target = cargo::target()?;
     // A folder of its own, since the two workspaces build the same crates with other features.
     let own_target = target.join("desktop");
     let in_workspace = |mut command: Command| {
@@ -79,5 +78,5 @@ pub fn run(Args { step, dev, tests }: Args) -> Result<ExitCode> {
 }
 
 fn folder() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("desktop")
+    repository().join("desktop")
 }
