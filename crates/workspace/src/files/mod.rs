@@ -34,7 +34,7 @@ impl Files {
     }
 
     pub fn list(&self, path: &str) -> Result<Folder, Problem> {
-        let folder = inside(path)?;
+        let folder = self.admit(path)?;
         let listing = self.dir.read_dir(&folder).map_err(|error| refusal(path, &error))?;
         let walk = walk(&self.top.join(&folder)).max_depth(Some(1)).build();
         let heeded: HashSet<_> =
@@ -56,7 +56,14 @@ impl Files {
     }
 
     pub fn read(&self, path: &str) -> Result<FileContent, Problem> {
-        self.content(&inside(path)?).map_err(|error| refusal(path, &error))
+        self.content(&self.admit(path)?).map_err(|error| refusal(path, &error))
+    }
+
+    /// A link that stays in the tree can still lead into `.git`.
+    fn admit(&self, path: &str) -> Result<PathBuf, Problem> {
+        let given = inside(path)?;
+        let real = self.dir.canonicalize(&given).map_err(|error| refusal(path, &error))?;
+        inside(&real.to_string_lossy()).map(|_| given)
     }
 
     fn content(&self, path: &Path) -> io::Result<FileContent> {

@@ -71,6 +71,18 @@ fn no_path_or_link_leads_out_of_the_tree() {
 }
 
 #[test]
+fn no_link_leads_into_the_repository() {
+    let (_scratch, files) = tree(&[(".git/config", b"url = https://token@example.invalid")]);
+    symlink(".git", files.top.join("folder")).unwrap();
+    symlink("../.git/config", files.top.join("src/file")).unwrap();
+
+    for path in ["folder/config", "src/file"] {
+        assert_eq!(files.read(path).unwrap_err().code, Code::Forbidden, "{path}");
+    }
+    assert_eq!(files.list("folder").unwrap_err().code, Code::Forbidden);
+}
+
+#[test]
 fn a_file_is_text_however_it_was_saved_or_else_gets_a_notice() {
     let large = vec![b'x'; limits::VIEWED_BYTES + 1];
     let (_scratch, files) = tree(&[
