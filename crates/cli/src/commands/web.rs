@@ -1,3 +1,5 @@
+use std::process::Command;
+
 use loompad_protocol::{Code, NewPairing, Place};
 use serde_json::json;
 
@@ -30,14 +32,31 @@ pub async fn run(Args { no_open, format }: Args, chat: Option<&str>) -> Result {
     };
     let browser = NewPairing { name: Some("Browser".into()), terminal: true, seconds: None };
     let pairing = client.pair(&browser).await?;
-    let url = format!("{}/app/{page}#pair={}", client.health().await?.url, pairing.token);
+    let page = format!("{}/app/{page}", client.health().await?.url);
+    let url = format!("{page}#pair={}", pairing.token);
     if format.json {
         ui::out().json(&json!({ "url": url, "expires": pairing.expires }));
         return Ok(Exit::Done);
     }
-    let is_opening = !no_open && open::that_detached(&url).is_ok();
-    let lead = if is_opening { "Opening your browser. If it does not, use" } else { "Open" };
+    // A browser's arguments show in the process list, and whoever uses the link first gets a shell.
+    let (shown, lead) = match no_open || is_alone() {
+        true => (&url, "Opening your browser. If it does not, use"),
+        false => (&page, "Opening your browser. Others use this machine, so to sign in, use"),
+    };
+    let lead = if !no_open && open::that_detached(shown).is_ok() { lead } else { "Open" };
     ui::err().say(format!("{lead} this link, which signs in once, within five minutes:"));
     ui::out().line(Line::plain(url));
     Ok(Exit::Done)
+}
+
+/// Whether no other person has a process here. The system's own accounts do not count.
+fn is_alone() -> bool {
+    const FIRST_PERSON: i64 = if cfg!(target_os = "macos") { 501 } else { 1_000 };
+    const NOBODY: [i64; 2] = [65_534, u32::MAX as i64 - 1];
+    let own = i64::from(rustix::process::getuid().as_raw());
+    let is_harmless = |uid: i64| uid == own || uid < FIRST_PERSON || NOBODY.contains(&uid);
+    Command::new("ps").args(["-A", "-o", "uid="]).output().is_ok_and(|ps| {
+        let owners = String::from_utf8_lossy(&ps.stdout);
+        ps.status.success() && owners.split_whitespace().all(|it| it.parse().is_ok_and(is_harmless))
+    })
 }

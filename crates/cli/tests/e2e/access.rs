@@ -50,6 +50,29 @@ fn the_link_of_loom_web_signs_in_once() {
 }
 
 #[test]
+fn a_browser_is_passed_the_link_only_where_no_other_user_could_read_it() {
+    let loom = loom();
+    for opener in ["xdg-open", "open"] {
+        loom.install_script(opener, "#!/bin/sh\necho \"$@\" > opening; mv opening opened");
+    }
+    let own = rustix::process::getuid().as_raw();
+    let opened = |ps: &str| {
+        loom.install_script("ps", &format!("#!/bin/sh\n{ps}"));
+        let link = loom.ok(&["web"]);
+        wait_for_file(&loom, "opened");
+        assert_has(&link, "#pair=");
+        shell(&loom, "cat opened; rm opened")
+    };
+
+    assert_has(&opened(&format!("echo 0 33 65534 {own}")), "#pair=");
+    for ps in [&format!("echo 0 {own} {}", own + 1_001), "exit 1"] {
+        let page = opened(ps);
+        assert_has(&page, "/app/");
+        assert_count(&page, "#", 0);
+    }
+}
+
+#[test]
 fn revoking_a_token_closes_its_stream() {
     let loom = loom();
     let (api, (device, bearer)) = (Api::of(&loom), device(&loom, &[]));
