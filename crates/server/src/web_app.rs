@@ -46,12 +46,11 @@ async fn serve(uri: Uri, headers: HeaderMap) -> Response {
     };
     let encodings = headers.get(ACCEPT_ENCODING).and_then(|value| value.to_str().ok());
     let takes_gzip = encodings.is_some_and(|encodings| encodings.contains("gzip"));
-    let media_type = mime_guess::from_path(path).first_raw().unwrap_or("application/octet-stream");
     // An asset's name holds a hash of its content.
     let cache =
         if path.starts_with("assets/") { "max-age=31536000, immutable" } else { "no-cache" };
     let headers = [
-        (CONTENT_TYPE, media_type),
+        (CONTENT_TYPE, media_type(path)),
         (CACHE_CONTROL, cache),
         (VARY, "Accept-Encoding"),
         (CONTENT_SECURITY_POLICY, POLICY),
@@ -65,5 +64,20 @@ async fn serve(uri: Uri, headers: HeaderMap) -> Response {
             Ok(text) => (headers, text).into_response(),
             Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
         },
+    }
+}
+
+/// Only those that the app has. A library's table of them all would be a waste of memory.
+fn media_type(path: &str) -> &'static str {
+    match path.rsplit('.').next() {
+        Some("css") => "text/css",
+        Some("html") => "text/html",
+        Some("js") => "text/javascript",
+        Some("png") => "image/png",
+        Some("svg") => "image/svg+xml",
+        Some("txt") => "text/plain; charset=utf-8",
+        Some("webmanifest") => "application/manifest+json",
+        Some("woff2") => "font/woff2",
+        _ => "application/octet-stream",
     }
 }
