@@ -4,6 +4,7 @@
 mod access;
 mod daemon;
 mod devices;
+mod endpoint;
 mod extract;
 mod home;
 mod listener;

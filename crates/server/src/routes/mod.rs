@@ -25,17 +25,19 @@ mod storage;
 mod terminals;
 
 use axum::Router;
-use axum::extract::{DefaultBodyLimit, OriginalUri};
+use axum::extract::OriginalUri;
+use axum::handler::Handler;
 use axum::http::Method;
-use axum::routing::{MethodFilter, get, on};
+use axum::routing::get;
 use loompad_protocol::{
     Attention, Code, Frame, Grouping, Opening, Problem, Push, TerminalOrder, limits,
 };
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
-use utoipa::openapi::{self, Content, HttpMethod, Ref, ResponseBuilder};
+use utoipa::openapi::{self, Content, Ref, ResponseBuilder};
 use utoipa::{OpenApi, Path};
 
 use crate::App;
+use crate::endpoint::Endpoint;
 use crate::extract::{Json, Refusal};
 
 /// JSON can spend six bytes on one byte of text.
@@ -53,11 +55,12 @@ const STRANGERS_BYTES: usize = 2_000;
 struct Api;
 
 pub fn router() -> Router<App> {
-    handlers()
+    ENDPOINTS
+        .iter()
+        .fold(Router::new(), |router, endpoint| endpoint.add_to(router))
         .route("/v1/openapi.json", get(async || Json(spec())))
         .fallback(unknown)
         .method_not_allowed_fallback(unknown)
-        .layer(DefaultBodyLimit::max(JSON_BYTES))
 }
 
 /// Lists the handlers, with the size of body of those that have a limit of their own. The router
@@ -68,15 +71,14 @@ macro_rules! table {
         #[openapi(paths($($module::$handler),+))]
         struct Operations;
 
-        fn handlers() -> Router<App> {
-            pastey::paste! {
-                Router::new()$(.route(
-                    &$module::[<__path_ $handler>]::path(),
-                    on(method_of::<$module::[<__path_ $handler>]>(), $module::$handler)
-                        $(.layer(DefaultBodyLimit::max($bytes)))?,
-                ))+
-            }
-        }
+        const ENDPOINTS: &[Endpoint] = pastey::paste! {
+            &[$(Endpoint {
+                path: $module::[<__path_ $handler>]::path,
+                methods: $module::[<__path_ $handler>]::methods,
+                body_bytes: [$($bytes,)? JSON_BYTES][0],
+                serve: |request, app| Handler::call($module::$handler, request, app),
+            }),+]
+        };
     };
 }
 
@@ -125,7 +127,7 @@ table! {
     log::packet,
     log::search,
     log::usage,
-    imports::import,
+    imports::import <= limits::IMPORT_BYTES as usize,
     imports::list_imports,
     imports::list_native_sessions,
     imports::adopt,
@@ -203,16 +205,6 @@ table! {
     github::draft_task,
     github::board,
     github::refresh_pulls,
-}
-
-fn method_of<Operation: Path>() -> MethodFilter {
-    match Operation::methods()[..] {
-        [HttpMethod::Get] => MethodFilter::GET,
-        [HttpMethod::Post] => MethodFilter::POST,
-        [HttpMethod::Put] => MethodFilter::PUT,
-        [HttpMethod::Delete] => MethodFilter::DELETE,
-        _ => unreachable!("{} has an unusual method", Operation::path()),
-    }
 }
 
 fn spec() -> openapi::OpenApi {
