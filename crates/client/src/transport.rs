@@ -12,6 +12,7 @@ use hyper::body::{Body, Bytes, Incoming};
 use hyper::header::{CONTENT_TYPE, HOST, TE};
 use hyper::{Method, Request};
 use hyper_util::rt::TokioIo;
+use loompad_protocol::limits::URL_BYTES;
 use loompad_protocol::{Code, Problem, SOCKET_FILE};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
@@ -119,7 +120,13 @@ pub(crate) fn segment(name: &str) -> impl Display {
 }
 
 pub(crate) fn with_query(path: &str, query: &impl Serialize) -> Result<String> {
-    Ok(format!("{path}?{}", serde_urlencoded::to_string(query).map_err(unsendable)?))
+    let url = format!("{path}?{}", serde_urlencoded::to_string(query).map_err(unsendable)?);
+    if url.len() > URL_BYTES {
+        let message =
+            format!("that takes {} bytes in a URL, and the limit is {URL_BYTES}", url.len());
+        return Err(Problem::new(Code::TooLarge, message).hint("Give a part of it."));
+    }
+    Ok(url)
 }
 
 async fn read<T: DeserializeOwned>(body: Incoming) -> Result<T> {

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use loompad_brain::Instructions;
+use loompad_protocol::limits::SETUP_FILE_BYTES;
 use sha2::{Digest, Sha256};
 
 use crate::input;
@@ -22,7 +23,6 @@ const PLACES: &[&str] = &[
     ".agent/rules/", ".agents/rules/",
 ];
 
-const FILE_BYTES: u64 = 1_000_000;
 const MOST_FILES: usize = 200;
 const DEEPEST: u8 = 4;
 
@@ -97,7 +97,7 @@ fn find(top: &Path, folder: &Path) -> Vec<(String, String)> {
 fn collect(path: PathBuf, depth: u8, paths: &mut Vec<PathBuf>) {
     let Some(metadata) = path.metadata().ok().filter(|_| paths.len() < MOST_FILES) else { return };
     let is_rule = depth == DEEPEST || path.extension().is_some_and(|it| it == "md" || it == "mdc");
-    if metadata.is_file() && metadata.len() <= FILE_BYTES && is_rule {
+    if metadata.is_file() && metadata.len() <= SETUP_FILE_BYTES as u64 && is_rule {
         paths.push(path);
     } else if metadata.is_dir() && depth > 0 {
         let mut inside: Vec<_> =

@@ -1,10 +1,29 @@
 //! How large each input may be. Past a limit, the request is refused and nothing is stored.
+//! `docs/limits.md` states them for users.
 
 /// The text of one message or pin, in bytes. Codex takes at most 1,048,576 characters a turn.
 pub const MESSAGE_BYTES: usize = 1_000_000;
 
 /// A chat's title, a device's name, a model's name or a request id, in bytes.
 pub const NAME_BYTES: usize = 200;
+
+/// Requests of one project that wait or run. Each turn of the scheduler reads them all.
+pub const OPEN_REQUESTS: usize = 500;
+
+/// Agents that one request or route names to fall back on.
+pub const FALLBACKS: usize = 20;
+
+/// A config file or an instruction file, in bytes.
+pub const SETUP_FILE_BYTES: usize = 1_000_000;
+
+/// A call's path and query once they are encoded, in bytes. HTTP libraries take no more.
+pub const URL_BYTES: usize = 65_534;
+
+/// Devices that hold a token.
+pub const DEVICES: usize = 500;
+
+/// Pairings that can still be used.
+pub const OPEN_PAIRINGS: usize = 100;
 
 /// A file to import or a session to adopt, in bytes.
 pub const IMPORT_BYTES: u64 = 16_000_000_000;
@@ -17,6 +36,9 @@ pub const MEMORY_BYTES: usize = 2_000;
 
 /// A file of memories to add, in bytes.
 pub const MEMORY_IMPORT_BYTES: usize = 16_000_000;
+
+/// Memories that one call adds or names.
+pub const MEMORIES_AT_ONCE: usize = 100_000;
 
 /// Entities that are named for one memory.
 pub const MEMORY_ENTITIES: usize = 20;
@@ -63,5 +85,5 @@ pub const TERMINAL_SCROLLBACK: usize = 1_000;
 /// One message of input to a terminal, in bytes.
 pub const KEYS_BYTES: usize = 16_384;
 
-/// The times that an imported event can have: up to the year 9000, since dates end in 9999.
+/// When an imported event can be, or a memory expire: up to the year 9000, since dates end in 9999.
 pub const TIMES: std::ops::Range<crate::Millis> = 0..221_845_392_000_000;

@@ -14,11 +14,22 @@ use crate::App;
 
 pub type Answer<T> = Result<Json<T>, Refusal>;
 
+/// A refusal that quotes a huge input keeps this much of each end, where its own words are.
+const QUOTED_BYTES: usize = 2_000;
+
 pub struct Refusal(Problem);
 
 impl From<Problem> for Refusal {
-    fn from(problem: Problem) -> Self {
+    fn from(mut problem: Problem) -> Self {
+        problem.hint.iter_mut().chain([&mut problem.message]).for_each(drop_middle);
         Self(problem)
+    }
+}
+
+fn drop_middle(text: &mut String) {
+    if text.len() > 2 * QUOTED_BYTES {
+        let end = text.ceil_char_boundary(text.len() - QUOTED_BYTES);
+        text.replace_range(text.floor_char_boundary(QUOTED_BYTES)..end, "…");
     }
 }
 
@@ -48,9 +59,7 @@ impl IntoResponse for Refusal {
 
 pub fn malformed(status: StatusCode, cause: String) -> Refusal {
     let code = if status == StatusCode::PAYLOAD_TOO_LARGE { Code::TooLarge } else { Code::Invalid };
-    Problem::new(code, cause)
-        .hint("The API and its limits are described at /v1/openapi.json.")
-        .into()
+    Problem::new(code, cause).hint("The API is described at /v1/openapi.json.").into()
 }
 
 /// A caller that hangs up must not leave the work half done.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use loompad_engine::{check_name, now, random_hex};
 use loompad_protocol::{
-    Code, DeviceToken, Millis, NewPairing, Pairing, PairingEnd, PairingId, Problem,
+    Code, DeviceToken, Millis, NewPairing, Pairing, PairingEnd, PairingId, Problem, limits,
 };
 use qrcodegen::{QrCode, QrCodeEcc};
 use tokio::sync::watch;
@@ -61,6 +61,12 @@ impl Pairings {
         let mut offers = self.offers();
         // One that has ended stays a while, for whoever comes late to ask how.
         offers.retain(|offer| now < offer.expires + LIFETIME);
+        let open = offers.iter().filter(|offer| offer.is_open(now)).count();
+        if open >= limits::OPEN_PAIRINGS {
+            let message = format!("{open} pairings are open, which is the limit");
+            return Err(Problem::new(Code::TooLarge, message)
+                .hint("Use one of them, or wait five minutes for them to expire."));
+        }
         offers.push(Offer {
             id: id.clone(),
             terms,
@@ -132,6 +138,7 @@ fn lifetime(seconds: Option<u16>) -> Result<Millis, Problem> {
             Code::Invalid,
             format!("a pairing lasts from 1 to {} seconds", LIFETIME / 1_000),
         )
+        .hint("Give no time for the longest.")
     })
 }
 
@@ -189,13 +196,13 @@ mod tests {
 
     use super::*;
 
-    fn offer_by(pairings: &Pairings, maker_revoked: CancellationToken) -> Pairing {
+    fn offer_by(pairings: &Pairings, maker_revoked: CancellationToken) -> Result<Pairing, Problem> {
         let address = Address { origin: "https://desk.example".into(), remote: true };
-        pairings.offer(NewPairing::default(), address, maker_revoked, 0).unwrap()
+        pairings.offer(NewPairing::default(), address, maker_revoked, 0)
     }
 
     fn offer(pairings: &Pairings) -> Pairing {
-        offer_by(pairings, CancellationToken::new())
+        offer_by(pairings, CancellationToken::new()).unwrap()
     }
 
     fn works(pairings: &Pairings, secret: &str, now: Millis) -> bool {
@@ -236,7 +243,7 @@ mod tests {
     #[test]
     fn an_offer_ends_with_its_maker_and_outlasts_a_failed_sign_in() {
         let (pairings, revoked) = (Pairings::default(), CancellationToken::new());
-        let (orphan, kept) = (offer_by(&pairings, revoked.clone()), offer(&pairings));
+        let (orphan, kept) = (offer_by(&pairings, revoked.clone()).unwrap(), offer(&pairings));
 
         revoked.cancel();
         let full_disk = |_| Err(Problem::new(Code::Storage, "full"));
@@ -244,6 +251,18 @@ mod tests {
 
         assert!(!works(&pairings, &orphan.token, 0));
         assert!(works(&pairings, &kept.token, 0));
+    }
+
+    #[test]
+    fn only_open_offers_count_towards_their_limit() {
+        let pairings = Pairings::default();
+        let all: Vec<_> = (0..limits::OPEN_PAIRINGS).map(|_| offer(&pairings)).collect();
+
+        let refusal = offer_by(&pairings, CancellationToken::new()).unwrap_err();
+        pairings.withdraw(&all[0].id).unwrap();
+
+        assert_eq!(refusal.code, Code::TooLarge);
+        assert!(works(&pairings, &offer(&pairings).token, 0));
     }
 
     #[test]

@@ -38,6 +38,7 @@ impl Feed {
         let upgrade = upgrade
             .protocols([SUBPROTOCOL])
             .read_buffer_size(incoming_bytes)
+            .max_frame_size(incoming_bytes)
             .max_message_size(incoming_bytes);
         upgrade.on_upgrade(move |socket| {
             app.in_flight.track_future(async move {

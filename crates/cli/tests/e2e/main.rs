@@ -19,6 +19,7 @@ mod github;
 mod handoff;
 mod helpers;
 mod imports;
+mod inputs;
 mod instructions;
 mod limits;
 mod long_chats;

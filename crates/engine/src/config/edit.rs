@@ -3,12 +3,13 @@
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
+use loompad_protocol::limits::SETUP_FILE_BYTES;
 use loompad_protocol::{AgentId, Code, NewAgent, NewBridge, Problem};
 use toml_edit::{Array, Item, Key, Table, TableLike, Value};
 
 use super::file::ConfigFile;
 use super::{Config, user_file};
-use crate::{Result, write_private_file};
+use crate::{Result, input, write_private_file};
 
 pub(crate) fn set(home: &Path, key: &str, text: &str) -> Result<()> {
     let key = parse_key(key)?;
@@ -107,11 +108,14 @@ fn edit(home: &Path, change: impl FnOnce(&mut Table) -> Result<()>) -> Result<()
     let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
     let mut file = ConfigFile::read(user_file(home))?;
     change(file.document.as_table_mut())?;
+    // A file past the limit could not be read again, not even to take the change back.
+    let (text, hint) = (file.document.to_string(), "It was left as it was. Give a shorter value.");
+    input::check_amount("the changed config", text.len(), "bytes", SETUP_FILE_BYTES, hint)?;
     Config::from_user(&file).map_err(|problem| {
         Problem::new(Code::Invalid, format!("after that change Loom {problem}"))
             .hint("The file was left as it was.")
     })?;
-    write_private_file(&file.path, file.document.to_string().as_bytes())
+    write_private_file(&file.path, text.as_bytes())
 }
 
 fn parse_key(dotted: &str) -> Result<Vec<Key>> {

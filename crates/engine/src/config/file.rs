@@ -8,6 +8,7 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use loompad_agents::{Adapter, adapters};
+use loompad_protocol::limits::SETUP_FILE_BYTES;
 use loompad_protocol::{AgentId, Code, Environment, Mode, Problem, Setting};
 use serde::Deserialize;
 use toml_edit::{DocumentMut, Key, TableLike};
@@ -16,8 +17,6 @@ use super::HelperConfig;
 use super::bridge::BridgeTable;
 use super::routes::{RoleTable, RouteTable};
 use crate::{Result, input};
-
-const LIMIT_BYTES: u64 = 1_000_000;
 
 pub(super) struct ConfigFile {
     pub path: PathBuf,
@@ -92,7 +91,7 @@ impl ConfigFile {
     pub fn read(path: PathBuf) -> Result<Self> {
         let mut file = Self { path, document: DocumentMut::new() };
         match fs::metadata(&file.path) {
-            Ok(metadata) if metadata.is_file() && metadata.len() <= LIMIT_BYTES => {}
+            Ok(metadata) if metadata.is_file() && metadata.len() <= SETUP_FILE_BYTES as u64 => {}
             Ok(_) => return Err(file.problem("it must be a file of at most 1 MB")),
             Err(error)
                 if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>

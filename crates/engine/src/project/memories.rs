@@ -22,6 +22,7 @@ impl ProjectActor {
         let is_of_kind = |it: &Memory| query.kind.is_none_or(|kind| it.note.kind == kind);
         let mut memories = match &query.text {
             Some(text) => {
+                input::check_query(text)?;
                 let limit = query.limit.unwrap_or(DEFAULT_HITS);
                 retrieve(self.store(), text, Wanted { chat, now, limit, only: &is_of_kind })?
             }
@@ -43,6 +44,7 @@ impl ProjectActor {
         from: &Vantage,
         memories: Vec<NewMemory>,
     ) -> Result<Vec<Remembered>> {
+        input::check_memory_count(memories.len())?;
         self.journal.flush()?;
         let (mut files, first, is_list) =
             (self.files(from)?, self.journal.next_id()?, memories.len() > 1);

@@ -28,6 +28,7 @@ impl ProjectActor {
     /// The packet that a request would carry if it started now.
     pub fn preview(&self, chat: ChatId, query: PreviewQuery) -> Result<Preview> {
         input::check_budget(query.budget)?;
+        query.text.as_deref().map_or(Ok(()), input::check_query)?;
         let mut chat = self.chat(chat)?;
         chat.budget = query.budget.or(chat.budget);
         let config = self.config(&chat.tree)?;

@@ -12,7 +12,7 @@ use super::ProjectActor;
 use super::memories::users_note;
 use super::process::Seat;
 use crate::staleness::Files;
-use crate::{Result, now};
+use crate::{Result, input, now};
 
 /// The most memories in one answer of `recall`.
 const RECALLED: usize = 7;
@@ -60,6 +60,7 @@ impl ProjectActor {
         seat: Option<&Seat>,
         query: &str,
     ) -> Result<String> {
+        input::check_query(query)?;
         let wanted =
             Wanted { chat: Some(chat), now: now(), limit: RECALLED, only: &Memory::is_trusted };
         let mut found = retrieve(self.store(), query, wanted)?;

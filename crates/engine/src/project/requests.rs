@@ -2,7 +2,7 @@
 
 use loompad_protocol::{
     Acknowledgement, AgentId, Body, Chat, ChatId, Code, Dispatch, EventId, NewMessage, Problem,
-    RequestId, Role, Timing, TurnOptions,
+    RequestId, Role, Timing, TurnOptions, limits,
 };
 use loompad_store::{NewEvent, Request, Stage};
 
@@ -34,6 +34,7 @@ impl ProjectActor {
         if let Some(earlier) = self.repeat_of(&dispatch)? {
             return Ok(earlier);
         }
+        self.check_queue_has_room(1)?;
         let chat = self.chat(chat)?;
         let agent = self.choose_agent(&chat, dispatch.agent.as_ref())?;
         let message = self.journal.id_after(before.len())?;
@@ -161,6 +162,17 @@ impl ProjectActor {
             Err(Problem::new(Code::Invalid, "an agent's own command takes no attachments")
                 .hint("Send them in a message first."))
         }
+    }
+
+    /// For new messages only, so that a retry or a fallback can always get a full queue moving.
+    pub(super) fn check_queue_has_room(&self, more: usize) -> Result<()> {
+        let (open, limit) = (self.store().open_requests()?.len(), limits::OPEN_REQUESTS);
+        if open + more > limit {
+            let message = format!("the project's queue has {open} requests, and holds {limit}");
+            return Err(Problem::new(Code::TooLarge, message)
+                .hint("Wait for some to end, or withdraw them with `loom queue cancel`."));
+        }
+        Ok(())
     }
 
     fn request(&self, id: &RequestId) -> Result<Request> {

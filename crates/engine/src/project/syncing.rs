@@ -6,6 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use loompad_brain::memory::with_memories;
+use loompad_protocol::limits::SETUP_FILE_BYTES;
 use loompad_protocol::{
     Author, Code, Memory, MemoryId, MemoryKind, MemorySync, Problem, Scope, SyncProposal,
 };
@@ -14,7 +15,7 @@ use similar::TextDiff;
 
 use super::ProjectActor;
 use crate::host::replace_file;
-use crate::{Result, now};
+use crate::{Result, input, now};
 
 const FILES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
 
@@ -23,6 +24,7 @@ impl ProjectActor {
         &self,
         MemorySync { tree, file, memories, confirm }: MemorySync,
     ) -> Result<SyncProposal> {
+        input::check_memory_count(memories.len())?;
         let top = self.tree(&tree)?.path;
         let existing = || FILES.into_iter().find(|name| top.join(name).exists());
         let file = file.unwrap_or_else(|| existing().unwrap_or(FILES[0]).to_owned());
@@ -31,12 +33,19 @@ impl ProjectActor {
             Problem::new(Code::Storage, format!("cannot update {}: {error}", path.display()))
                 .hint("It was left as it was. It has to be UTF-8 text that you can write to.")
         };
+        // Loom would pass a larger one to no agent.
+        let fits = |what: &str, bytes| {
+            let hint = "It was left as it was. Shorten it, or name fewer memories.";
+            input::check_amount(what, bytes, "bytes", SETUP_FILE_BYTES, hint)
+        };
+        fits(&file, path.metadata().map_or(0, |it| it.len() as usize))?;
         let before = match fs::read_to_string(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
             text => text.map_err(failed)?,
         };
         let after =
             with_memories(self.store(), &before, &self.memories_to_sync(&memories)?, now())?;
+        fits(&format!("the new {file}"), after.len())?;
 
         let token = hex::encode(Sha256::digest(format!("{} {before}{after}", before.len())));
         if confirm.as_ref().is_some_and(|agreed| *agreed != token) {

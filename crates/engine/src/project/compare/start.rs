@@ -59,6 +59,7 @@ impl ProjectActor {
         let mut origin = self.chat(chat)?;
         origin.budget = budget.or(origin.budget);
         self.check_may_compare(&origin, &contenders)?;
+        self.check_queue_has_room(contenders.len())?;
         let prompt = Prompt { text, attachments, ..Prompt::default() };
         let message = self.user_event(chat, &contenders[0].agent, prompt)?;
 
@@ -109,6 +110,7 @@ impl ProjectActor {
             return Err(Problem::new(Code::Conflict, format!("comparison {id} has no trees left"))
                 .hint("Start another with `loom compare`."));
         };
+        self.check_queue_has_room(agents.len())?;
         let message =
             self.user_event(contest.origin.id, first, Prompt { text, ..Prompt::default() })?;
         let compared =

@@ -62,6 +62,7 @@ impl ProjectActor {
         if let Some(earlier) = earlier.transpose()?.flatten() {
             return Ok(earlier);
         }
+        self.check_queue_has_room(1)?;
         let plan = self.plan_route(chat, &asked, by)?;
         let mut events = Vec::new();
         if let Some(old) = self.store().route(chat)? {
@@ -213,6 +214,7 @@ impl ProjectActor {
 
     fn plan_route(&self, chat: ChatId, asked: &NewRoute, by: Authority) -> Result<RoutePlan> {
         input::check_name("route", &asked.spec)?;
+        input::check_fallback(asked.fallback.as_deref())?;
         if asked.check.is_some() {
             by.require_terminal("give a route a command to run")?;
         }
