@@ -13,18 +13,14 @@ impl ProjectClient {
         self.socket.post(&self.path("worktrees"), chat).await
     }
 
-    pub async fn worktrees(&self) -> Result<Vec<Worktree>> {
-        self.socket.get(&self.path("worktrees")).await
-    }
-
     /// Returns once the trees are made and the requests are queued.
     pub async fn compare(&self, chat: ChatId, comparison: &NewComparison) -> Result<Comparison> {
-        self.socket.post(&self.path(&format!("chats/{chat}/comparisons")), comparison).await
+        self.socket.post(&self.in_chat(chat, "comparisons"), comparison).await
     }
 
     /// The latest first.
     pub async fn comparisons(&self, chat: ChatId) -> Result<Vec<ComparisonSummary>> {
-        self.socket.get(&self.path(&format!("chats/{chat}/comparisons"))).await
+        self.socket.get(&self.in_chat(chat, "comparisons")).await
     }
 
     pub async fn comparison(&self, id: EventId) -> Result<Comparison> {

@@ -22,6 +22,6 @@ impl Client {
 impl ProjectClient {
     /// With the helper on, this may cost one call.
     pub async fn recap(&self, chat: ChatId) -> Result<Recap> {
-        self.socket.post(&self.path(&format!("chats/{chat}/recap")), &()).await
+        self.socket.post(&self.in_chat(chat, "recap"), &()).await
     }
 }

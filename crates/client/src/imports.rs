@@ -12,7 +12,7 @@ use loompad_protocol::{
 };
 use tokio::sync::mpsc;
 
-use crate::transport::with_query;
+use crate::transport::{Content, decode, with_query};
 use crate::{ProjectClient, Result};
 
 const CHUNK_BYTES: u64 = 256 * 1024;
@@ -27,7 +27,8 @@ impl ProjectClient {
         let (sender, mut chunks) = mpsc::channel(1);
         thread::spawn(move || pour(content, &sender));
         let body = StreamBody::new(stream::poll_fn(move |context| chunks.poll_recv(context)));
-        self.socket.send(Method::POST, &with_query(&self.path("imports"), import)?, body).await
+        let path = with_query(&self.path("imports"), import)?;
+        decode(&self.socket.fetch(Method::POST, &path, Content::new(body)).await?)
     }
 
     pub async fn native_sessions(&self, query: &NativeSessionQuery) -> Result<NativeSessions> {

@@ -10,7 +10,7 @@ use loompad_protocol::{
     Undone, Upload,
 };
 
-use crate::transport::{Socket, segment, with_query};
+use crate::transport::{Socket, content, decode, segment, with_query};
 use crate::{Feed, Result, Subscription};
 
 #[derive(Clone, Debug)]
@@ -47,6 +47,18 @@ impl ProjectClient {
         self.socket.get(&with_query(&self.path("events"), query)?).await
     }
 
+    pub async fn event(&self, id: EventId) -> Result<Option<Event>> {
+        let since = Some(EventId(id.0.saturating_sub(1)));
+        let query = EventQuery { since, limit: Some(1), ..EventQuery::default() };
+        Ok(self.events(&query).await?.pop().filter(|event| event.id == id))
+    }
+
+    /// The id of the newest event in any chat.
+    pub async fn head(&self) -> Result<EventId> {
+        let newest = self.events(&EventQuery { limit: Some(1), ..EventQuery::default() }).await?;
+        Ok(newest.last().map(|event| event.id).unwrap_or_default())
+    }
+
     /// Every event after `since`, and then events and text as they come.
     pub async fn subscribe(&self, chat: Option<ChatId>, since: EventId) -> Result<Subscription> {
         Subscription::open(self.socket.clone(), self.path("stream"), chat, since).await
@@ -54,7 +66,7 @@ impl ProjectClient {
 
     /// Asks for an agent's own terminal UI. The request lasts as long as the feed.
     pub async fn open_native_ui(&self, chat: ChatId, query: &OpenQuery) -> Result<Feed<Opening>> {
-        Feed::open(&self.socket, &self.path(&format!("chats/{chat}/native-ui")), query).await
+        Feed::open(&self.socket, &self.in_chat(chat, "native-ui"), query).await
     }
 
     /// The chats of all its trees, the most recently used first.
@@ -110,9 +122,9 @@ impl ProjectClient {
         self.socket.post(&self.in_chat(chat, "interrupt"), &()).await
     }
 
-    pub async fn upload(&self, name: String, content: Vec<u8>) -> Result<Attachment> {
+    pub async fn upload(&self, name: String, bytes: Vec<u8>) -> Result<Attachment> {
         let path = with_query(&self.path("attachments"), &Upload { name })?;
-        self.socket.exchange(Method::POST, &path, content).await
+        decode(&self.socket.fetch(Method::POST, &path, content(bytes)).await?)
     }
 
     /// Changes the text of a request that has not started.
@@ -188,7 +200,7 @@ impl ProjectClient {
         self.path(&format!("requests/{}", segment(request.as_str())))
     }
 
-    fn in_chat(&self, chat: ChatId, rest: &str) -> String {
+    pub(crate) fn in_chat(&self, chat: ChatId, rest: &str) -> String {
         format!("{}/chats/{chat}/{rest}", self.base)
     }
 }

@@ -13,20 +13,20 @@ impl ProjectClient {
 
     /// Returns once the task and the route are on disk.
     pub async fn start_route(&self, chat: ChatId, route: &NewRoute) -> Result<Route> {
-        self.socket.post(&self.path(&format!("chats/{chat}/route")), route).await
+        self.socket.post(&self.in_chat(chat, "route"), route).await
     }
 
     /// The chat's newest route, which may be over.
     pub async fn route(&self, chat: ChatId) -> Result<Option<Route>> {
-        self.socket.get(&self.path(&format!("chats/{chat}/route"))).await
+        self.socket.get(&self.in_chat(chat, "route")).await
     }
 
     pub async fn resume_route(&self, chat: ChatId) -> Result<Route> {
-        self.socket.post(&self.path(&format!("chats/{chat}/route/resume")), &()).await
+        self.socket.post(&self.in_chat(chat, "route/resume"), &()).await
     }
 
     /// Returns once its step, and the commands of that, have stopped.
     pub async fn abort_route(&self, chat: ChatId) -> Result<Route> {
-        self.socket.post(&self.path(&format!("chats/{chat}/route/abort")), &()).await
+        self.socket.post(&self.in_chat(chat, "route/abort"), &()).await
     }
 }

@@ -1,13 +1,13 @@
 //! Calls that take history out, keep it safe and check it.
 
-use http_body_util::{BodyExt, Empty};
+use http_body_util::BodyExt;
 use hyper::Method;
 use hyper::body::{Bytes, Incoming};
 use loompad_protocol::{
     Backup, ExportQuery, Integrity, NewBackup, PROBLEM_TRAILER, Restore, Restored,
 };
 
-use crate::transport::{decode, lost, with_query};
+use crate::transport::{Content, decode, lost, with_query};
 use crate::{Client, ProjectClient, Result};
 
 /// An export, as it arrives.
@@ -37,7 +37,7 @@ impl Client {
 impl ProjectClient {
     pub async fn export(&self, query: &ExportQuery) -> Result<Download> {
         let path = with_query(&self.path("export"), query)?;
-        self.socket.call(Method::GET, &path, Empty::new()).await.map(Download)
+        self.socket.call(Method::GET, &path, Content::default()).await.map(Download)
     }
 
     /// It takes time in proportion to the log.

@@ -1,14 +1,15 @@
 //! HTTP over the daemon's Unix socket, a connection for each call.
 
-use std::error::Error;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 
+use futures_util::future::BoxFuture;
+use http_body_util::combinators::UnsyncBoxBody;
 use http_body_util::{BodyExt, Full};
-use hyper::body::{Body, Bytes, Incoming};
+use hyper::body::{Bytes, Incoming};
 use hyper::header::{CONTENT_TYPE, HOST, TE};
 use hyper::{Method, Request};
 use hyper_util::rt::TokioIo;
@@ -21,6 +22,9 @@ use tokio::net::UnixStream;
 
 use crate::Result;
 
+/// The body of a request. Each further type would add a copy of the HTTP client to the program.
+pub(crate) type Content = UnsyncBoxBody<Bytes, io::Error>;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Socket {
     home: PathBuf,
@@ -32,46 +36,33 @@ impl Socket {
     }
 
     pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
-        self.exchange(Method::GET, path, Vec::new()).await
+        decode(&self.fetch(Method::GET, path, Content::default()).await?)
     }
 
     pub async fn delete<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
-        self.exchange(Method::DELETE, path, Vec::new()).await
+        decode(&self.fetch(Method::DELETE, path, Content::default()).await?)
     }
 
     pub async fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {
-        self.exchange(Method::POST, path, serde_json::to_vec(body).map_err(unsendable)?).await
+        decode(&self.fetch(Method::POST, path, encode(body)?).await?)
     }
 
     pub async fn put<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {
-        self.exchange(Method::PUT, path, serde_json::to_vec(body).map_err(unsendable)?).await
+        decode(&self.fetch(Method::PUT, path, encode(body)?).await?)
     }
 
-    pub async fn exchange<T: DeserializeOwned>(
-        &self,
+    /// The whole answer. It is boxed and not generic, so that all calls share its code.
+    pub fn fetch<'a>(
+        &'a self,
         method: Method,
-        path: &str,
-        body: Vec<u8>,
-    ) -> Result<T> {
-        self.send(method, path, Full::new(Bytes::from(body))).await
-    }
-
-    pub async fn send<T: DeserializeOwned>(
-        &self,
-        method: Method,
-        path: &str,
-        body: impl Body<Data = Bytes, Error: Error + Send + Sync> + Send + 'static,
-    ) -> Result<T> {
-        read(self.call(method, path, body).await?).await
+        path: &'a str,
+        body: Content,
+    ) -> BoxFuture<'a, Result<Bytes>> {
+        Box::pin(async move { read(self.call(method, path, body).await?).await })
     }
 
     /// Returns the body of an answer that is no refusal, before it has all arrived.
-    pub async fn call(
-        &self,
-        method: Method,
-        path: &str,
-        body: impl Body<Data = Bytes, Error: Error + Send + Sync> + Send + 'static,
-    ) -> Result<Incoming> {
+    pub async fn call(&self, method: Method, path: &str, body: Content) -> Result<Incoming> {
         let request = Request::builder()
             .method(method)
             .uri(path)
@@ -85,8 +76,10 @@ impl Socket {
             hyper::client::conn::http1::handshake(stream).await.map_err(lost)?;
         tokio::spawn(connection);
         let response = sender.send_request(request).await.map_err(lost)?;
-        let succeeded = response.status().is_success();
-        if succeeded { Ok(response.into_body()) } else { Err(read(response.into_body()).await?) }
+        if response.status().is_success() {
+            return Ok(response.into_body());
+        }
+        Err(decode(&read(response.into_body()).await?)?)
     }
 
     pub async fn connect(&self) -> Result<UnixStream> {
@@ -129,8 +122,16 @@ pub(crate) fn with_query(path: &str, query: &impl Serialize) -> Result<String> {
     Ok(url)
 }
 
-async fn read<T: DeserializeOwned>(body: Incoming) -> Result<T> {
-    decode(&body.collect().await.map_err(lost)?.to_bytes())
+pub(crate) fn content(bytes: Vec<u8>) -> Content {
+    Full::from(bytes).map_err(|never| match never {}).boxed_unsync()
+}
+
+fn encode(body: &impl Serialize) -> Result<Content> {
+    serde_json::to_vec(body).map(content).map_err(unsendable)
+}
+
+async fn read(body: Incoming) -> Result<Bytes> {
+    Ok(body.collect().await.map_err(lost)?.to_bytes())
 }
 
 pub(crate) fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T> {

@@ -1,6 +1,6 @@
 //! What `approve`, `deny` and `answer` have in common.
 
-use loompad_protocol::{Body, Event, EventId, EventQuery, Reply};
+use loompad_protocol::{Body, Event, EventId, Reply};
 
 use crate::exit::{Error, Exit, Result};
 use crate::follow;
@@ -45,10 +45,7 @@ pub async fn pick(workplace: &Workplace, wanted: Wanted, id: Option<EventId>) ->
     let noun = wanted.noun();
     let missing = |message| Error::not_found(message, "See what waits with `loom status`.");
     if let Some(id) = id {
-        let since = Some(EventId(id.0.saturating_sub(1)));
-        let query = EventQuery { since, limit: Some(1), ..EventQuery::default() };
-        let event = workplace.project.events(&query).await?.pop();
-        let event = event.filter(|event| event.id == id && wanted.matches(event));
+        let event = workplace.project.event(id).await?.filter(|event| wanted.matches(event));
         return event.ok_or_else(|| missing(format!("there is no {noun} with the id {id}")));
     }
     let mut waiting = workplace.status().await?.activity.waiting;

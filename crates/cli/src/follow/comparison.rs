@@ -1,8 +1,6 @@
 //! Follows the candidates of a comparison until none is working.
 
-use loompad_protocol::{
-    Body, Candidate, Code, Comparison, Event, EventId, EventQuery, Frame, Progress,
-};
+use loompad_protocol::{Body, Candidate, Code, Comparison, Event, EventId, Frame, Progress};
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::exit::{Result, cannot};
@@ -34,8 +32,7 @@ pub async fn comparison(workplace: &Workplace, id: EventId) -> Result<Comparison
 
 async fn watch(workplace: &Workplace, id: EventId) -> Result<Comparison> {
     let project = &workplace.project;
-    let head = project.events(&EventQuery { limit: Some(1), ..EventQuery::default() }).await?;
-    let mut frames = project.subscribe(None, head.last().map_or(id, |event| event.id)).await?;
+    let mut frames = project.subscribe(None, project.head().await?).await?;
     let (mut narrator, mut asked) = (Narrator::default(), Vec::new());
     loop {
         let comparison = project.comparison(id).await?;

@@ -80,9 +80,7 @@ async fn about_chat(project: &ProjectClient, chat: ChatId, query: Query) -> Resu
         Query::Page(part) => Answer::Page(part, page(project, chat, part).await?),
         Query::History(before) => history(project, chat, before).await?,
         Query::QueuedText(request, message) => {
-            let since = Some(EventId(message.0 - 1));
-            let query = EventQuery { chat: Some(chat), since, before: None, limit: Some(1) };
-            let text = project.events(&query).await?.first().and_then(sent_text);
+            let text = project.event(message).await?.as_ref().and_then(sent_text);
             Answer::QueuedText(request, text.unwrap_or_default())
         }
         Query::Pins => Answer::Pins(project.pins(chat).await?),
