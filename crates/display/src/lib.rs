@@ -1,7 +1,7 @@
 //! How things read in a terminal, for the command line and the terminal UI alike.
 //!
-//! Everything here turns values into [`Line`]s, and does no I/O. A new kind of event is worded
-//! once, in the [`Narrator`].
+//! Everything here turns values into [`Line`]s, and reads only the time. A new kind of event is
+//! worded once, in the [`Narrator`].
 
 pub mod ask;
 pub mod board;
@@ -14,6 +14,7 @@ mod narrator;
 #[cfg(test)]
 mod phrasebook;
 pub mod routes;
+pub mod search;
 pub mod style;
 mod syntax;
 pub mod table;

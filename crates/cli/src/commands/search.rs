@@ -1,10 +1,10 @@
-use loompad_protocol::{AgentId, Hit, HitKind, SearchQuery};
+use loompad_protocol::SearchQuery;
 
 use super::options::Format;
 use crate::exit::{Exit, Result};
 use crate::input;
-use crate::ui::style::{DIM, PLAIN, WARN};
-use crate::ui::{self, Line};
+use crate::ui::style::{DIM, WARN};
+use crate::ui::{self, Line, search};
 use crate::workplace::Workplace;
 
 #[derive(clap::Args)]
@@ -38,28 +38,8 @@ pub async fn run(Args { limit, all_chats, format, query }: Args, chat: Option<&s
     };
     format.list(&hits, empty, |hit| {
         let chat = if all_chats { format!("chat {}", hit.chat) } else { String::new() };
-        [Line::new(DIM, hit.id), Line::new(DIM, chat), Line::plain(author(hit)), snippet(hit)]
+        let (author, text) = (Line::plain(search::author(hit)), search::snippet(hit, WARN.bold()));
+        [Line::new(DIM, hit.id), Line::new(DIM, chat), author, text]
     });
     Ok(Exit::Done)
-}
-
-fn author(hit: &Hit) -> &str {
-    match hit.kind {
-        HitKind::User => "you",
-        HitKind::Assistant => hit.agent.as_ref().map_or("agent", AgentId::as_str),
-        HitKind::Tool | HitKind::Edit => hit.kind.as_str(),
-    }
-}
-
-fn snippet(Hit { snippet, highlights, lapse, .. }: &Hit) -> Line {
-    let (mut line, mut shown) = (Line::default(), 0);
-    if let Some(lapse) = lapse {
-        line.push(DIM, format!("({}) ", lapse.as_str()));
-    }
-    for range in highlights.iter().map(|span| span.range()) {
-        line.push(PLAIN, &snippet[shown..range.start]);
-        shown = range.end;
-        line.push(WARN.bold(), &snippet[range]);
-    }
-    line.and(PLAIN, &snippet[shown..])
 }

@@ -1,8 +1,8 @@
 //! What the pickers and the palette offer.
 
-use loompad_display::style::{self, BOLD, DIM, PLAIN};
-use loompad_display::{Line, words};
-use loompad_protocol::{Agent, AgentId, Hit, HitKind, Mode, Model, Queued, RouteOffer};
+use loompad_display::style::{self, BOLD, DIM};
+use loompad_display::{Line, search, words};
+use loompad_protocol::{Agent, AgentId, Hit, Mode, Model, Queued, RouteOffer};
 
 use crate::actions::{self, Action, Entry, Scope};
 use crate::effect::Way;
@@ -121,15 +121,7 @@ pub fn queued(scene: &Scene, title: &str, intent: impl Fn(&Queued) -> Intent) ->
 }
 
 pub fn hit(hit: Hit) -> Item {
-    let agent =
-        hit.agent.as_ref().filter(|_| hit.kind != HitKind::User).map_or("you", AgentId::as_str);
-    let mut label = Line::new(DIM, format_args!("{agent:<8} "));
-    let mut shown = 0;
-    for span in &hit.highlights {
-        label.push(PLAIN, hit.snippet.get(shown..span.range().start).unwrap_or_default());
-        label.push(BOLD.underline(), hit.snippet.get(span.range()).unwrap_or_default());
-        shown = span.range().end;
-    }
-    label.push(PLAIN, hit.snippet.get(shown..).unwrap_or_default());
+    let author = Line::new(DIM, format_args!("{:<8} ", search::author(&hit)));
+    let label = author.then(&search::snippet(&hit, BOLD.underline()));
     Item::new(label, words::ago(hit.ts), Intent::Jump(hit.chat, hit.id))
 }
