@@ -46,7 +46,7 @@ impl Line {
     }
 
     pub fn push(&mut self, style: Style, text: impl Display) {
-        self.append(style, &harmless(&text.to_string()).replace('\t', "    ").replace('\n', " "));
+        self.push_str(style, &text.to_string());
     }
 
     pub fn spans(&self) -> impl Iterator<Item = (Style, &str)> {
@@ -58,7 +58,11 @@ impl Line {
     }
 
     pub fn width(&self) -> usize {
-        self.glyphs().map(|glyph| glyph.width).sum()
+        let width = |(_, span): &(Style, String)| match span.is_ascii() {
+            true => span.len(),
+            false => span.graphemes(true).map(UnicodeWidthStr::width).sum(),
+        };
+        self.spans.iter().map(width).sum()
     }
 
     #[must_use]
@@ -68,8 +72,15 @@ impl Line {
     }
 
     #[must_use]
-    pub fn trim_end(&self) -> Self {
-        Self::from_glyphs(without_trailing_spaces(&self.glyphs().collect::<Vec<_>>()))
+    pub fn trim_end(mut self) -> Self {
+        while let Some((_, span)) = self.spans.last_mut() {
+            span.truncate(span.trim_end_matches(' ').len());
+            if !span.is_empty() {
+                break;
+            }
+            self.spans.pop();
+        }
+        self
     }
 
     /// As much as fits in `width`, with an ellipsis if that is not all.
@@ -136,8 +147,10 @@ impl Line {
     pub fn paint(&self, styled: bool) -> String {
         let mut painted = String::new();
         for (style, text) in &self.spans {
-            let style = if styled { *style } else { PLAIN };
-            _ = write!(painted, "{style}{text}{style:#}");
+            match styled {
+                true => _ = write!(painted, "{style}{text}{style:#}"),
+                false => painted.push_str(text),
+            }
         }
         painted
     }
@@ -145,6 +158,14 @@ impl Line {
     /// No character takes more columns than bytes, so most lines need not be measured.
     fn is_surely_within(&self, width: usize) -> bool {
         self.spans.iter().map(|(_, text)| text.len()).sum::<usize>() <= width
+    }
+
+    fn push_str(&mut self, style: Style, text: &str) {
+        let text = harmless(text);
+        if text.contains('\t') || text.contains('\n') {
+            return self.append(style, &text.replace('\t', "    ").replace('\n', " "));
+        }
+        self.append(style, &text);
     }
 
     fn append(&mut self, style: Style, text: &str) {
@@ -273,6 +294,15 @@ mod tests {
             prop_assert_eq!(plain(&wrapped).replace([' ', '\n'], ""), text.replace(' ', ""));
             prop_assert_eq!(plain(&folded).replace('\n', ""), text);
             prop_assert!(line.clip(width).width() <= width);
+        }
+
+        #[test]
+        fn spans_are_measured_and_trimmed_as_their_glyphs_are(parts in ["[a \t語\u{301}]{0,4}"; 3]) {
+            let line = Line::plain(&parts[0]).and(DIM, &parts[1]).and(PLAIN, &parts[2]);
+            let glyphs: Vec<_> = line.glyphs().collect();
+            prop_assert_eq!(line.width(), glyphs.iter().map(|glyph| glyph.width).sum::<usize>());
+            let trimmed = Line::from_glyphs(without_trailing_spaces(&glyphs));
+            prop_assert_eq!(line.trim_end(), trimmed);
         }
     }
 }

@@ -66,7 +66,7 @@ impl Table {
                 *line = std::mem::take(line).then(&padded);
             }
         }
-        lines.iter().map(Line::trim_end).collect()
+        lines.into_iter().map(Line::trim_end).collect()
     }
 }
 

@@ -1,13 +1,18 @@
 //! Keeps other people's text from acting on the terminal.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
 use unicode_width::UnicodeWidthChar;
 
 /// Text with only newlines and tabs for controls. Carriage returns go, and the other controls and
 /// the bidirectional overrides become visible. It can be applied to a stream piece by piece.
-pub fn harmless(text: &str) -> String {
-    spell_out(&text.replace('\r', ""), |c| is_active(c) && !matches!(c, '\n' | '\t'))
+pub fn harmless(text: &str) -> Cow<'_, str> {
+    let needs_spelling = |c| is_active(c) && !matches!(c, '\n' | '\t');
+    if !text.contains(needs_spelling) {
+        return text.into();
+    }
+    spell_out(&text.replace('\r', ""), needs_spelling).into()
 }
 
 /// Text that hides nothing, for what the user is asked to approve. Only newlines stay as they are.
@@ -16,7 +21,11 @@ pub fn revealed(text: &str) -> String {
 }
 
 /// The same JSON, with escapes for the controls that JSON allows in a string.
-pub fn harmless_json(json: &str) -> String {
+pub fn harmless_json(json: String) -> String {
+    // JSON has escaped all other controls of ASCII already.
+    if json.is_ascii() && !json.contains('\x7f') {
+        return json;
+    }
     let mut safe = String::with_capacity(json.len());
     for c in json.chars() {
         if is_active(c) {
@@ -60,6 +69,7 @@ mod tests {
 
     #[test]
     fn escape_sequences_become_text() {
+        assert_eq!(harmless_json("\"a\x7f\"".into()), r#""a\u007f""#);
         assert_eq!(harmless("\x1b]0;title\x07\u{9b}2J\r\n\tok"), "␛]0;title␇<U+009B>2J\n\tok");
     }
 
@@ -88,7 +98,7 @@ mod tests {
 
         #[test]
         fn json_keeps_its_meaning(text in HOSTILE) {
-            let json = harmless_json(&serde_json::to_string(&text).unwrap());
+            let json = harmless_json(serde_json::to_string(&text).unwrap());
             prop_assert!(!json.contains(is_active));
             prop_assert_eq!(serde_json::from_str::<String>(&json).unwrap(), text);
         }

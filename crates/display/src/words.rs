@@ -1,5 +1,8 @@
 //! Numbers, times and states in a few words.
 
+use std::sync::LazyLock;
+use std::{env, fs};
+
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use loompad_protocol::{
@@ -7,6 +10,12 @@ use loompad_protocol::{
     Millis, Problem, Reason, Receipt, Reply, Settlement, Supply, Unit, Usage,
 };
 use serde::Serialize;
+
+/// `TimeZone::system` first lists every zone to find this one's name, which takes a millisecond or two.
+static ZONE: LazyLock<TimeZone> = LazyLock::new(|| {
+    let rules = env::var_os("TZ").is_none().then(|| fs::read("/etc/localtime").ok()).flatten();
+    rules.and_then(|rules| TimeZone::tzif("local", &rules).ok()).unwrap_or_else(TimeZone::system)
+});
 
 /// "1 line", "2 lines".
 pub fn count(number: usize, noun: &str) -> String {
@@ -54,7 +63,7 @@ pub fn ago(time: Millis) -> String {
 /// The local date and time.
 pub fn clock(time: Millis) -> String {
     let time = Timestamp::from_millisecond(time).unwrap_or_default();
-    time.to_zoned_datetime(TimeZone::system()).strftime("%b %-d %H:%M").to_string()
+    time.to_zoned_datetime(ZONE.clone()).strftime("%b %-d %H:%M").to_string()
 }
 
 /// What the agent reported. Whatever it did not report is not shown as zero.

@@ -36,42 +36,74 @@ pub async fn run(args: Args, chat: Option<&str>) -> Result {
             return Ok(Exit::Done);
         }
     };
-    let (since, remaining) = match (args.since, args.limit) {
-        (None, Some(last)) => (before_last(&workplace, last, chat).await?, usize::MAX),
-        (since, first) => (since.unwrap_or_default(), first.unwrap_or(usize::MAX)),
+    ui::batched(show(&workplace, chat, args)).await?;
+    Ok(Exit::Done)
+}
+
+async fn show(workplace: &Workplace, chat: Option<ChatId>, args: Args) -> Result<()> {
+    let Stretch { start, mut since, length } = match (args.since, args.limit) {
+        (None, Some(count)) => Stretch::last(workplace, chat, count).await?,
+        (since, count) => Stretch {
+            start: Vec::new(),
+            since: since.unwrap_or_default(),
+            length: count.unwrap_or(usize::MAX),
+        },
     };
+    let remaining = if args.follow && args.since.is_none() { usize::MAX } else { length };
     let mut printer =
         Printer { json: args.format.json, remaining, chat, narrator: Narrator::default() };
-    if args.follow {
-        watch(&workplace, chat, since, |event| printer.print(event).then_some(())).await?;
-        return Ok(Exit::Done);
+    if remaining == 0 || start.iter().any(|event| printer.print(event)) {
+        return Ok(());
     }
-    let mut query = EventQuery { chat, since: Some(since), before: None, limit: Some(PAGE_EVENTS) };
+    if args.follow {
+        return watch(workplace, chat, since, |event| printer.print(event).then_some(())).await;
+    }
     loop {
+        let limit = Some(printer.remaining.min(PAGE_EVENTS));
+        let query = EventQuery { chat, since: Some(since), before: None, limit };
         let page = workplace.project.events(&query).await?;
-        if page.is_empty() || page.iter().any(|event| printer.print(event)) {
-            return Ok(Exit::Done);
+        match page.last() {
+            Some(last) if !page.iter().any(|event| printer.print(event)) => since = last.id,
+            _ => return Ok(()),
         }
-        query.since = page.last().map(|event| event.id);
     }
 }
 
-/// The id to read on from, to get only the last `count` events.
-async fn before_last(workplace: &Workplace, count: usize, chat: Option<ChatId>) -> Result<EventId> {
-    let (mut remaining, mut before) = (count.saturating_add(1), None);
-    while remaining > 0 {
-        let limit = Some(remaining.min(PAGE_EVENTS));
-        let page =
-            workplace.project.events(&EventQuery { chat, since: None, before, limit }).await?;
-        let Some(first) = page.first() else { return Ok(EventId::default()) };
-        (remaining, before) = (remaining - page.len(), Some(first.id));
+/// The part of the log that is asked for.
+struct Stretch {
+    /// Its first events, if finding it has read them already.
+    start: Vec<Event>,
+    /// The rest come after this one.
+    since: EventId,
+    length: usize,
+}
+
+impl Stretch {
+    /// Reads back from the end, and keeps only the earliest page, which is mostly the only one.
+    async fn last(workplace: &Workplace, chat: Option<ChatId>, count: usize) -> Result<Self> {
+        let (mut start, mut length) = (Vec::<Event>::new(), 0);
+        while length < count {
+            let (before, limit) =
+                (start.first().map(|it| it.id), (count - length).min(PAGE_EVENTS));
+            let query = EventQuery { chat, since: None, before, limit: Some(limit) };
+            let page = workplace.project.events(&query).await?;
+            if page.is_empty() {
+                break;
+            }
+            (length, start) = (length + page.len(), page);
+        }
+        let since = match start.last() {
+            Some(event) => event.id,
+            None if count == 0 => workplace.project.head().await?,
+            None => EventId::default(),
+        };
+        Ok(Self { start, since, length })
     }
-    Ok(before.unwrap_or_default())
 }
 
 /// Waits for the tree to get a chat.
 async fn first_chat(workplace: &Workplace) -> Result<ChatId> {
-    let since = before_last(workplace, 0, None).await?;
+    let since = workplace.project.head().await?;
     if let Some(chat) = workplace.status().await?.activity.chat {
         return Ok(chat);
     }
@@ -120,10 +152,12 @@ struct Printer {
 impl Printer {
     /// Returns whether the output is complete.
     fn print(&mut self, event: &Event) -> bool {
-        if let Some(remaining) = self.remaining.checked_sub(1) {
-            self.remaining = remaining;
-            if self.json { ui::out().json(event) } else { ui::out().lines(&self.describe(event)) }
+        if self.json {
+            ui::out().json(event);
+        } else {
+            ui::out().lines(&self.describe(event));
         }
+        self.remaining -= 1;
         self.remaining == 0 || ui::out().failure().is_some()
     }
 

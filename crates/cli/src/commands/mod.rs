@@ -55,7 +55,9 @@ use clap::Subcommand;
 
 use crate::exit::Result;
 
+// Only the arguments of the command that was given are built.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Send a message to an agent, and stream its reply
     Send(send::Args),

@@ -116,7 +116,7 @@ impl<'a> Follower<'a> {
     }
 
     async fn follow(mut self) -> Result {
-        let exit = self.follow_to_the_end().await;
+        let exit = ui::batched(self.follow_to_the_end()).await;
         if !self.json && exit.as_ref().err().is_none_or(|error| error.problem.code == Code::Limited)
         {
             self.pass_on_suggestion().await;

@@ -21,7 +21,9 @@ impl Live {
     }
 
     pub fn clear(&mut self) {
-        self.show(Vec::new());
+        if !self.rows.is_empty() {
+            self.show(Vec::new());
+        }
     }
 
     /// What to write to put `rows` in place of the last ones.

@@ -5,7 +5,7 @@ pub mod qr;
 pub mod screen;
 
 pub use loompad_display::*;
-pub use screen::{err, out};
+pub use screen::{batched, err, out};
 
 /// Property tests run the same cases every time.
 #[cfg(test)]

@@ -2,9 +2,12 @@
 
 use std::env;
 use std::fmt::Display;
+use std::future::poll_fn;
 use std::io::{self, IsTerminal, Write};
 use std::os::fd::AsFd;
-use std::sync::{LazyLock, OnceLock};
+use std::pin::pin;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use loompad_protocol::Problem;
 use rustix::termios::tcgetwinsize;
@@ -13,6 +16,11 @@ use serde::Serialize;
 use super::line::{Line, beside, hang, paint};
 use super::style::{BAD, DIM, PLAIN, Style, THREAD, WARN};
 use super::text::{harmless, harmless_json};
+
+/// A batch goes out once it has this much.
+const BATCH_BYTES: usize = 32 * 1024;
+
+static IS_BATCHING: AtomicBool = AtomicBool::new(false);
 
 /// For results.
 pub fn out() -> &'static Screen {
@@ -26,6 +34,20 @@ pub fn err() -> &'static Screen {
     &ERR
 }
 
+/// Gathers what `work` prints until it has to wait, so that a burst of events takes few writes.
+pub async fn batched<T>(work: impl Future<Output = T>) -> T {
+    let mut work = pin!(work);
+    poll_fn(|context| {
+        IS_BATCHING.store(true, Ordering::Relaxed);
+        let progress = work.as_mut().poll(context);
+        IS_BATCHING.store(false, Ordering::Relaxed);
+        out().flush();
+        err().flush();
+        progress
+    })
+    .await
+}
+
 /// Whether the terminal takes no escape sequences.
 pub fn is_dumb() -> bool {
     env::var_os("TERM").is_some_and(|name| name == "dumb")
@@ -37,6 +59,7 @@ pub struct Screen {
     stream: Stream,
     terminal: bool,
     styled: bool,
+    unwritten: Mutex<String>,
     failure: OnceLock<io::Error>,
 }
 
@@ -50,7 +73,7 @@ impl Screen {
         let terminal = handle.is_terminal();
         let styled =
             terminal && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()) && !is_dumb();
-        Self { stream, terminal, styled, failure: OnceLock::new() }
+        Self { stream, terminal, styled, unwritten: Mutex::default(), failure: OnceLock::new() }
     }
 
     pub fn is_terminal(&self) -> bool {
@@ -138,19 +161,39 @@ impl Screen {
 
     pub fn json(&self, value: &impl Serialize) {
         match serde_json::to_string(value) {
-            Ok(json) => self.write(&(harmless_json(&json) + "\n")),
+            Ok(json) => self.write(&(harmless_json(json) + "\n")),
             Err(error) => _ = self.failure.set(error.into()),
         }
     }
 
     pub(super) fn write(&self, text: &str) {
+        if text.is_empty() {
+            return;
+        }
+        // The two streams may share a terminal or a file, where their order matters.
+        match self.stream {
+            Stream::Out => err().flush(),
+            Stream::Err => out().flush(),
+        }
+        self.unwritten().push_str(text);
+        if !IS_BATCHING.load(Ordering::Relaxed) || self.unwritten().len() >= BATCH_BYTES {
+            self.flush();
+        }
+    }
+
+    fn unwritten(&self) -> MutexGuard<'_, String> {
+        self.unwritten.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn flush(&self) {
         fn write_to(mut stream: impl Write, text: &str) -> io::Result<()> {
             stream.write_all(text.as_bytes()).and_then(|()| stream.flush())
         }
+        let text = std::mem::take(&mut *self.unwritten());
         let written = match self.stream {
-            _ if self.failure().is_some() => return,
-            Stream::Out => write_to(io::stdout(), text),
-            Stream::Err => write_to(io::stderr(), text),
+            _ if text.is_empty() || self.failure().is_some() => return,
+            Stream::Out => write_to(io::stdout(), &text),
+            Stream::Err => write_to(io::stderr(), &text),
         };
         if let Err(error) = written {
             _ = self.failure.set(error);

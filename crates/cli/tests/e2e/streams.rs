@@ -65,6 +65,43 @@ fn a_follower_carries_on_through_a_restart() {
 }
 
 #[test]
+fn a_count_keeps_the_end_of_the_log_or_the_start_of_what_follows_an_event() {
+    let loom = scripted(&["a"]);
+    loom.send("a", "tools 1200");
+    let ids = |options: &[&str]| {
+        let events = loom.json::<Event>(&[&["log"], options].concat());
+        events.iter().map(|event| event.id).collect::<Vec<_>>()
+    };
+    let all = ids(&[]);
+    for count in [0, 1, 200, 1_000, 2_001, 9_999] {
+        let (option, after) = (format!("-n{count}"), format!("--since={}", all[4]));
+        assert!(ids(&[&option]) == all[all.len().saturating_sub(count)..], "{option}");
+        assert!(ids(&[&option, &after]) == all[5..all.len().min(5 + count)], "{option} {after}");
+    }
+
+    let mut follower = loom.cli(&["log", "-f", "-n2", "--json"]).spawn().unwrap();
+    let lines = BufReader::new(follower.stdout.take().unwrap()).lines();
+    let mut followed = lines.map(|it| serde_json::from_str::<Event>(&it.unwrap()).unwrap());
+    assert!(followed.by_ref().take(2).map(|event| event.id).eq(all[all.len() - 2..].to_vec()));
+    loom.send("a", "say next");
+    assert_eq!(messages(&[followed.next().unwrap()], Role::User), ["say next"]);
+    follower.kill().unwrap();
+    follower.wait().unwrap();
+}
+
+#[test]
+fn replies_and_progress_keep_their_order_in_one_file() {
+    let loom = scripted(&["a"]);
+    let steps = (0..20).map(|n| format!("say reply-{n}\nshell true call-{n}\n"));
+    loom.write("../steps", steps.collect::<String>());
+
+    let both = shell(&loom, "loom send -a a - < ../steps 2>&1");
+
+    let marks = (0..20).flat_map(|n| [format!("reply-{n}"), format!("call-{n}")]);
+    assert!(marks.map(|mark| both.find(&mark).unwrap()).is_sorted(), "{both}");
+}
+
+#[test]
 fn running_totals_are_not_summed() {
     let loom = scripted(&["a"]);
     for total in ["1", "3", "6"] {
