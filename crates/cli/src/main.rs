@@ -16,6 +16,7 @@ mod workplace;
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{CommandFactory, Parser};
 
 use crate::commands::Command;
@@ -39,7 +40,20 @@ With no command, `loom` opens its terminal UI. Or start with:
   loom send -a codex \"go on\"";
 
 fn main() -> ExitCode {
-    internal::run().unwrap_or_else(|| exit::report(run(Cli::parse())))
+    internal::run().unwrap_or_else(|| exit::report(run(parse())))
+}
+
+/// The agents' own programs take a message with no command before it, so one may be tried here.
+fn parse() -> Cli {
+    Cli::try_parse().unwrap_or_else(|mut error| {
+        if let Some(ContextValue::String(given)) = error.get(ContextKind::InvalidSubcommand)
+            && given.contains(' ')
+        {
+            let tip = "to give an agent a message, use 'loom send TEXT'";
+            error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+        }
+        error.exit()
+    })
 }
 
 fn run(cli: Cli) -> Result {

@@ -79,11 +79,12 @@ pub fn list(agents: &[Agent], format: Format) {
         let found = agent.program.is_some();
         let kind = Line::new(DIM, if found { "installed" } else { "not installed" })
             .details(Some(&agent.kind).filter(|kind| *kind != agent.name.as_str()));
+        let install = agent.install.as_ref().filter(|_| !found);
         let mode = Some(agent.mode).filter(|mode| *mode != Mode::default());
         [
             if found { Line::new(GOOD, "✓") } else { Line::new(DIM, "-") },
             Line::new(if found { BOLD } else { DIM }, &agent.name),
-            kind.details(&agent.model).details(mode).details(&agent.role),
+            kind.details(&agent.model).details(mode).details(&agent.role).details(install),
         ]
     });
 }

@@ -172,7 +172,9 @@ async fn pick(
     let Picked { id, agent, files, more, kept } = picked;
     ui::out().lines(&changes::files(&files, more));
     ui::err().say(format!("Picked the work of {agent}. No test has run on it in this tree."));
-    ui::err().say(format!("`loom undo {id}` takes its change back."));
+    if !files.is_empty() {
+        ui::err().say(format!("`loom undo {id}` takes its change back."));
+    }
     report_kept(&kept, "`loom compare discard` removes what is left.");
     Ok(Exit::Done)
 }

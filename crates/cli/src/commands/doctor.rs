@@ -199,11 +199,24 @@ async fn agents(client: &Client, origin: &Origin) -> Vec<Check> {
     };
     let none_found = checkups.iter().all(|checkup| checkup.agent.program.is_none());
     let mut checks: Vec<_> = checkups.into_iter().map(agent).collect();
+    let searched = take_searched_folders(&mut checks);
+    checks.extend(searched.iter().map(|folders| Check::new("searched", Status::Skipped, folders)));
     if none_found {
         let problem = Problem::new(Code::AgentMissing, "none is installed");
         checks.push(Check::failed("agents", problem.hint("Install one, or watch `loom demo`.")));
     }
     checks
+}
+
+/// Each missing agent names the same long list, unless it has a `PATH` of its own.
+fn take_searched_folders(checks: &mut [Check]) -> BTreeSet<String> {
+    let take = |check: &mut Check| {
+        let (missing, folders) = check.detail.split_once(" was not found in ")?;
+        let folders = folders.to_owned();
+        check.detail = format!("{missing} was not found");
+        Some(folders)
+    };
+    checks.iter_mut().filter_map(take).collect()
 }
 
 fn agent(checkup: Checkup) -> Check {

@@ -24,9 +24,10 @@ pub struct Args {
 }
 
 /// Leaves the alternate screen, shows the cursor, and ends every kind of reporting of keys, pastes,
-/// focus and the mouse.
+/// focus and the mouse. It enters that screen first, since leaving it puts the cursor where it was
+/// last entered, which might be above the agent's last words.
 const PLAIN_TERMINAL: &str =
-    "\x1b[?1049l\x1b[?25h\x1b[0m\x1b[=0u\x1b[>4m\x1b[?2004;1004;1000;1002;1003;1006l\n";
+    "\x1b[?1049h\x1b[?1049l\x1b[?25h\x1b[0m\x1b[=0u\x1b[>4m\x1b[?2004;1004;1000;1002;1003;1006l\n";
 
 pub async fn run(Args { agent, budget }: Args, chat: Option<&str>) -> Result {
     if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
@@ -153,7 +154,7 @@ impl Visit {
     fn close(&self, outcome: Outcome) -> Exit {
         let recorded = words::count(self.messages, "message");
         if outcome == Outcome::Completed {
-            ui::err().say(format!("Recorded {recorded} of yours, with what came of them."));
+            ui::err().say(format!("Recorded {recorded} of yours, and the work done there."));
             return Exit::Done;
         }
         ui::err().say(format!("Loom was asked to stop this run. It recorded {recorded} of yours."));
@@ -175,4 +176,22 @@ fn held(reason: &Reason) -> Exit {
 
 fn out_of_order() -> Error {
     Problem::new(Code::Internal, "the daemon's messages came out of order").into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_follows_a_failed_ui_comes_below_all_that_the_shell_shows() {
+        let after = |output: &str| {
+            let [rows, columns] = [9, 20].map(|size| size.try_into().unwrap());
+            let mut terminal = vt100::Parser::new(rows, columns, 0);
+            let all = format!("$ loom\n{output}{PLAIN_TERMINAL}Error");
+            terminal.process(all.replace('\n', "\r\n").as_bytes());
+            terminal.screen().contents()
+        };
+        assert_eq!(after("Cannot\nconnect"), "$ loom\nCannot\nconnect\nError");
+        assert_eq!(after("\x1b[?1049h\n\n\n\nfull screen"), "$ loom\n\nError");
+    }
 }

@@ -57,7 +57,7 @@ impl Chats {
             Action::Fork => Order::Fork(site, None).into(),
             Action::Delete => {
                 let note = format!(
-                    "Loom forgets {} for good. Your files stay as they are.",
+                    "Loom forgets {} for good, with the memories made in it. Your files stay as they are.",
                     words::chat(&card.chat)
                 );
                 Menu::confirm(
