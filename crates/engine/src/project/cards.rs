@@ -1,5 +1,8 @@
 //! The facts behind the board, and the news that they have changed.
 
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
 use loompad_protocol::{Body, Card, ChatId, Column, EventId, Pulse, Role, Standing};
 use loompad_store::Stage;
 
@@ -12,7 +15,7 @@ impl ProjectActor {
     pub fn cards(&self) -> Result<Vec<Card>> {
         let (open, asks) = (self.store().open_requests()?, self.store().open_asks()?);
         let routes = self.store().open_routes()?;
-        let mut cards = Vec::new();
+        let (mut cards, mut paths) = (Vec::new(), HashMap::new());
         for chat in self.chats()? {
             let requests = || open.iter().filter(|request| request.chat == chat.id);
             let present = Present {
@@ -28,8 +31,13 @@ impl ProjectActor {
                 }
                 None => Standing::Idle,
             };
-            let (path, column) = (self.tree(&chat.tree)?.path, board::column(&standing));
-            cards.push(Card { chat, path, standing, column });
+            // Reading a tree reads all of its chats.
+            let path = match paths.entry(chat.tree.clone()) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(self.tree(&chat.tree)?.path),
+            };
+            let column = board::column(&standing);
+            cards.push(Card { chat, path: path.clone(), standing, column });
         }
         Ok(cards)
     }

@@ -121,9 +121,11 @@ pub(super) fn change_by_run(
         outside.into_iter().map(|path| Untracked { path, reason: "outside the tree".into() });
     let touched =
         after.skipped.into_iter().filter(|file| changed_at(top, &file.path) > footprint.began);
-    let left_out =
-        [snapshots.left_out(&change.before, &inside)?, snapshots.left_out(&after.id, &inside)?];
-    change.untracked = beyond.chain(touched).chain(left_out.concat()).collect();
+    change.untracked = beyond.chain(touched).collect();
+    if !inside.is_empty() {
+        change.untracked.extend(snapshots.left_out(&change.before, &inside)?);
+        change.untracked.extend(snapshots.left_out(&after.id, &inside)?);
+    }
     change.untracked.sort_by(|a, b| a.path.cmp(&b.path));
     change.untracked.dedup_by(|a, b| a.path == b.path);
     Ok(change)
@@ -136,7 +138,7 @@ pub(super) fn compare(
     after: &str,
     is_unexplained: impl Fn(&ChangedFile) -> bool,
 ) -> Result<TreeChange> {
-    let mut files = snapshots.changes(&before, after)?;
+    let mut files = if before == after { Vec::new() } else { snapshots.changes(&before, after)? };
     files.iter_mut().for_each(|file| file.unexplained = is_unexplained(file));
     files.sort_by_key(|file| Reverse(file.unexplained));
     let more = files.len().saturating_sub(LISTED) as u32;

@@ -131,7 +131,10 @@ impl ProjectActor {
         if let Stage::InDoubt { run } = request.stage {
             return self.inquire(request, setup, run);
         }
-        if let Some(cap) = self.daily_cap_reached(&setup.config)?.filter(|_| !request.is_check()) {
+        if found.is_none()
+            && !request.is_check()
+            && let Some(cap) = self.daily_cap_reached(&setup.config)?
+        {
             self.hold(request, cap);
             return Ok(());
         }
@@ -143,10 +146,9 @@ impl ProjectActor {
         let prompt = self.prompt_of(request)?;
         if !self.has_fit_process(&seat, &setup) || !self.rivals(request).is_empty() {
             // Nothing is started or ended for a request that is only going to be held.
-            return match self.packet_or_hold(request, &setup, &prompt)? {
-                Some(_) => self.make_way(request, setup),
-                None => Ok(()),
-            };
+            let fits = self.is_known_to_fit(request)?
+                || self.packet_or_hold(request, &setup, &prompt)?.is_some();
+            return if fits { self.make_way(request, setup) } else { Ok(()) };
         }
         let Some(found) = found else { return self.take_baseline(request) };
         let found = self.note_baseline(request, found)?;
@@ -175,6 +177,15 @@ impl ProjectActor {
             process.runs_as(launch)
                 && (process.has_environment_of(launch) || process.has_commands())
         })
+    }
+
+    /// Its agent was started because its packet fitted, and has the session which that was for.
+    fn is_known_to_fit(&self, request: &Request) -> Result<bool> {
+        let binding = self.store().binding(request.chat, &request.agent)?;
+        Ok(self.processes.get(&Seat::of(request)).is_some_and(|process| {
+            process.started_for.as_ref() == Some(&request.id)
+                && binding.is_none_or(|binding| process.native == Some(binding.session))
+        }))
     }
 
     /// The other agents that have written in the tree, and must be gone before this request writes.
