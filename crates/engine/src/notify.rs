@@ -8,7 +8,7 @@ use loompad_protocol::{
     RouteState,
 };
 use loompad_store::{excerpt, mask_secrets};
-use serde::Serialize;
+use serde_json::{Value, json};
 use tokio::process::Command;
 
 use crate::config::Notify;
@@ -42,24 +42,20 @@ pub struct Bulletin {
     pub push: Push,
 }
 
-/// As JSON, this is what the notify command reads: the event, with three more fields.
-#[derive(Serialize)]
 pub(crate) struct Notification {
     pub alert: Alert,
     pub tree: PathBuf,
     /// The chat's.
     pub title: String,
-    #[serde(flatten)]
     pub event: Arc<Event>,
 }
 
 impl Notification {
     /// Returns at once. A machine without a desktop is no fault, so failures are only logged.
     pub fn send(&self, settings: Notify, env: Arc<Environment>) {
-        let json = format!("{}\n", serde_json::json!(self));
         let desktop = settings.desktop.then(|| (self.desktop_command(), String::new()));
-        for (words, input) in desktop.into_iter().chain(settings.command.map(|words| (words, json)))
-        {
+        let own = settings.command.and_then(|words| Some((words, self.line().ok()?)));
+        for (words, input) in desktop.into_iter().chain(own) {
             let Some(program) = words.first().and_then(|name| find_program(name, &env)) else {
                 tracing::debug!(program = ?words.first(), "not found, so it cannot notify");
                 continue;
@@ -80,6 +76,16 @@ impl Notification {
         let (title, body, path) = (self.heading(), self.detail(), format!("/app/{tag}"));
         let push = Push { alert: self.alert, title, body, path, tag };
         Bulletin { project, chat, raised: self.event.ts, push }
+    }
+
+    /// What the notify command reads: the event, with three more fields.
+    fn line(&self) -> serde_json::Result<String> {
+        // By way of text, since each other serializer is another copy of the code for all events.
+        let mut line: Value = serde_json::from_str(&serde_json::to_string(&*self.event)?)?;
+        line["alert"] = json!(self.alert);
+        line["tree"] = self.tree.to_string_lossy().into();
+        line["title"] = self.title.as_str().into();
+        Ok(format!("{line}\n"))
     }
 
     fn heading(&self) -> String {

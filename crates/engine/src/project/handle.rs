@@ -1,3 +1,4 @@
+use std::any::Any;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
@@ -14,6 +15,10 @@ use crate::{Host, Result};
 
 /// An answer that is still being worked out.
 pub type Later<T> = oneshot::Receiver<Result<T>>;
+
+/// Calls carry their answers in this form, so that the program has one copy of the way there and back.
+type Answer = Box<dyn Any + Send>;
+type Call = Box<dyn FnOnce(&mut ProjectActor) -> Result<Answer> + Send>;
 
 /// The way to an open project. Clones lead to the same actor.
 #[derive(Clone)]
@@ -68,25 +73,33 @@ impl ProjectHandle {
     }
 
     /// Runs `job` on the actor's thread, with all that came before it committed.
-    pub async fn call<T: Send + 'static>(
+    pub fn call<T: Send + 'static>(
         &self,
         job: impl FnOnce(&mut ProjectActor) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let (reply, result) = oneshot::channel();
-        let call = Input::Job(Box::new(move |actor| {
-            _ = reply.send(job(actor));
-            Ok(())
-        }));
-        self.inbox.send(call).await.map_err(|_| stopped())?;
-        result.await.map_err(|_| stopped())?
+    ) -> impl Future<Output = Result<T>> {
+        self.answer_as(Box::new(|actor| Ok(Box::new(job(actor)?))))
     }
 
-    /// Like [`Self::call`], for a job that goes on off the actor's thread.
+    /// Like [`Self::call`], for a job that goes on after it has returned.
     pub async fn call_and_wait<T: Send + 'static>(
         &self,
         job: impl FnOnce(&mut ProjectActor) -> Result<Later<T>> + Send + 'static,
     ) -> Result<T> {
         self.call(job).await?.await.map_err(|_| stopped())?
+    }
+
+    async fn answer_as<T: 'static>(&self, call: Call) -> Result<T> {
+        Ok(*self.answer(call).await?.downcast().expect("it is what the job returned"))
+    }
+
+    async fn answer(&self, call: Call) -> Result<Answer> {
+        let (reply, answer) = oneshot::channel();
+        let job = Input::Job(Box::new(move |actor| {
+            _ = reply.send(call(actor));
+            Ok(())
+        }));
+        self.inbox.send(job).await.map_err(|_| stopped())?;
+        answer.await.map_err(|_| stopped())?
     }
 
     pub async fn subscribe(&self, query: StreamQuery) -> Result<Subscription> {
@@ -139,6 +152,13 @@ impl ProjectActor {
         let inbox = self.inbox.upgrade().ok_or_else(stopped)?;
         Ok(ProjectHandle { inbox, imports: self.imports.clone() })
     }
+}
+
+/// An answer that needs no waiting for.
+pub(super) fn at_once<T>(answer: T) -> Later<T> {
+    let (reply, later) = oneshot::channel();
+    _ = reply.send(Ok(answer));
+    later
 }
 
 pub(crate) fn stopped() -> Problem {

@@ -74,7 +74,7 @@ impl Journal {
 
     /// Puts events on disk before they are acknowledged or acted on: all of them, or none.
     pub fn commit(&mut self, events: impl IntoIterator<Item = NewEvent>) -> Result<()> {
-        self.write(events, Durability::PowerLoss)
+        self.write(Vec::from_iter(events), Durability::PowerLoss)
     }
 
     /// Shows an event that the store committed by itself. Subscribers fetch any that they skipped.
@@ -108,11 +108,7 @@ impl Journal {
         self.live.subscribe()
     }
 
-    fn write(
-        &mut self,
-        events: impl IntoIterator<Item = NewEvent>,
-        durability: Durability,
-    ) -> Result<()> {
+    fn write(&mut self, events: Vec<NewEvent>, durability: Durability) -> Result<()> {
         let append = || {
             let mut transaction = self.store.begin(now(), durability)?;
             let committed = (self.pending.iter().cloned().chain(events))

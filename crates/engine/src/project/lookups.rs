@@ -8,9 +8,9 @@ use loompad_protocol::{
     Body, ChatId, Code, Diff, Event, EventId, Finding, Lapse, Lookup, Problem, SearchQuery,
 };
 use loompad_store::mask_secrets;
-use tokio::sync::oneshot;
 
 use super::attachments::{self, IMAGE_BYTES};
+use super::handle::at_once;
 use super::process::Seat;
 use super::{Later, ProjectActor};
 use crate::{Result, input};
@@ -87,9 +87,7 @@ impl ProjectActor {
                 return self.diff_of(subject, present);
             }
         };
-        let (reply, later) = oneshot::channel();
-        _ = reply.send(Ok(self.charge(reader, finding)));
-        Ok(later)
+        Ok(at_once(self.charge(reader, finding)))
     }
 
     fn charge(&mut self, reader: Option<Seat>, finding: Finding) -> Finding {
