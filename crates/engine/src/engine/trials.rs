@@ -19,7 +19,7 @@ const TURN_PATIENCE: Duration = Duration::from_secs(120);
 const QUESTION: &str = "Reply with the check word and nothing else. Use no tools.";
 
 /// An agent that has completed its handshake.
-struct Candidate {
+struct Applicant {
     session: Session,
     reports: Receiver<Report>,
     native: String,
@@ -39,11 +39,11 @@ impl Engine {
         let tools = Some(self.host.tools.clone());
         let launch = Launch { tools, ..agent.launch(&folder, folder.clone(), &env, false)? };
 
-        let mut candidate = self.start_candidate(agent, launch.clone()).await?;
-        let mut turn = if trial.turn { Some(candidate.take_turn(agent).await) } else { None };
+        let mut applicant = self.start_applicant(agent, launch.clone()).await?;
+        let mut turn = if trial.turn { Some(applicant.take_turn(agent).await) } else { None };
         let (models, Abilities { steering, images, tools }) =
-            (candidate.models, candidate.abilities);
-        let session = candidate.close().await;
+            (applicant.models, applicant.abilities);
+        let session = applicant.close().await;
 
         if let Some(turn) = turn.as_mut().filter(|turn| turn.problem.is_none()) {
             let resume = Resume { session: session.clone(), spent: turn.usage, unsettled: None };
@@ -57,16 +57,16 @@ impl Engine {
 
     /// The session that the agent opens when it is started so, if it does.
     async fn session_of(&self, agent: &AgentConfig, launch: Launch) -> Option<String> {
-        Some(self.start_candidate(agent, launch).await.ok()?.close().await)
+        Some(self.start_applicant(agent, launch).await.ok()?.close().await)
     }
 
-    async fn start_candidate(&self, agent: &AgentConfig, launch: Launch) -> Result<Candidate> {
+    async fn start_applicant(&self, agent: &AgentConfig, launch: Launch) -> Result<Applicant> {
         let (session, mut reports) = Session::spawn(&self.host.supervisor, agent.adapter, launch);
         loop {
             match reports.recv().await {
                 Some(Report::Ready { session: native, models, abilities }) => {
                     let models = models.len();
-                    return Ok(Candidate { session, reports, native, models, abilities });
+                    return Ok(Applicant { session, reports, native, models, abilities });
                 }
                 Some(Report::Closed(Some(problem))) => return Err(problem),
                 Some(_) => {}
@@ -76,7 +76,7 @@ impl Engine {
     }
 }
 
-impl Candidate {
+impl Applicant {
     async fn take_turn(&mut self, agent: &AgentConfig) -> TrialTurn {
         let word = format!("loom-{}", random_hex::<3>());
         let (model, effort) = (agent.model.clone(), agent.effort.clone());

@@ -53,7 +53,7 @@ impl ProjectActor {
     pub(super) fn raise_alerts(&mut self) {
         for (alert, event) in std::mem::take(&mut self.journal.alerts) {
             let raise = || -> Result<()> {
-                if self.is_routine(&event)? {
+                if self.needs_no_alert(&event)? {
                     return Ok(());
                 }
                 let chat = self.chat(event.chat.unwrap_or_default())?;

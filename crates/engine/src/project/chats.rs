@@ -24,7 +24,7 @@ impl ProjectActor {
         let tree = self.store().tree(id)?;
         if tree.as_ref().is_none_or(|tree| tree.path != path) {
             let body = Body::TreeLocated { tree: id.clone(), path: path.to_owned() };
-            self.journal.commit([NewEvent { chat: None, agent: None, run: None, body }])?;
+            self.journal.commit([NewEvent::in_project(body)])?;
         }
         if let Some(env) = env {
             self.set_environment(id, Arc::new(env))?;

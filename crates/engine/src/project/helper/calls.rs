@@ -18,7 +18,7 @@ use crate::{Host, Result, now};
 const OUTPUT_BYTES: usize = 12_000;
 
 /// What is needed to make a call.
-struct Dispatch {
+struct Mission {
     errand: Errand,
     adapter: &'static dyn Adapter,
     launch: Launch,
@@ -28,10 +28,10 @@ struct Dispatch {
 /// The question is put together only when its turn comes, so it sees what earlier jobs stored.
 pub(super) async fn perform(project: &ProjectHandle, host: &Host, order: Order) -> Result<()> {
     let _turn = host.helper.turn.lock().await;
-    let Some((call, dispatch)) = project.call(move |actor| actor.begin_call(order)).await? else {
+    let Some((call, mission)) = project.call(move |actor| actor.begin_call(order)).await? else {
         return Ok(());
     };
-    let Dispatch { errand, adapter, launch, called_off } = dispatch;
+    let Mission { errand, adapter, launch, called_off } = mission;
     let returned =
         errand.run(&host.supervisor, adapter, launch, async { _ = called_off.await }).await;
     project.call(move |actor| actor.end_call(call, returned)).await
@@ -39,7 +39,7 @@ pub(super) async fn perform(project: &ProjectHandle, host: &Host, order: Order) 
 
 impl ProjectActor {
     /// `None` if the job is switched off, or there is nothing new for it.
-    fn begin_call(&mut self, order: Order) -> Result<Option<(Call, Dispatch)>> {
+    fn begin_call(&mut self, order: Order) -> Result<Option<(Call, Mission)>> {
         let (config, job) = (self.helper_config()?, order.job());
         let agent = config.helper_agent().filter(|_| config.helper.jobs.contains(&job));
         let Some(agent) = agent else { return Ok(None) };
@@ -70,7 +70,7 @@ impl ProjectActor {
         let errand =
             Errand { instructions, text, schema, model, timeout, output_bytes: OUTPUT_BYTES };
         let call = Call { id, order, task, agent: agent.name.clone(), estimate };
-        Ok(Some((call, Dispatch { errand, adapter: agent.adapter, launch, called_off })))
+        Ok(Some((call, Mission { errand, adapter: agent.adapter, launch, called_off })))
     }
 
     /// The user's own turns come first: the helper takes nothing from an account that has run out.

@@ -10,7 +10,7 @@ use loompad_store::{NewEvent, Request};
 use tokio::sync::oneshot;
 
 use self::calls::perform;
-use self::tasks::{Fork, Order};
+use self::tasks::{Junction, Order};
 use super::{Later, ProjectActor};
 use crate::Result;
 use crate::config::{AgentConfig, Config};
@@ -57,11 +57,11 @@ impl ProjectActor {
     /// If the route still waits when the helper has had its chance, the rules choose.
     pub(super) fn ask_helper_for_step(&self, route: &Route) -> Result<()> {
         let (project, host) = (self.handle()?, self.host.clone());
-        let fork = Fork { chat: route.chat, route: route.id, hops: route.hops.len() };
+        let junction = Junction { chat: route.chat, route: route.id, hops: route.hops.len() };
         tokio::spawn(async move {
-            let failure = perform(&project, &host, Order::Route(fork)).await.err();
+            let failure = perform(&project, &host, Order::Route(junction)).await.err();
             let cause = failure.map_or("it was not asked".to_owned(), |problem| problem.message);
-            let choose = move |actor: &mut Self| match actor.route_at(fork)? {
+            let choose = move |actor: &mut Self| match actor.route_at(junction)? {
                 Some(route) => actor.record_move(&route, Signal::Chosen(Err(cause))),
                 None => Ok(()),
             };

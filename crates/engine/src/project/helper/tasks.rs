@@ -18,12 +18,12 @@ pub(super) enum Order {
     Title(ChatId),
     Summary(ChatId),
     Recap(ChatId),
-    Route(Fork),
+    Route(Junction),
 }
 
 /// The point in a route at which its next step is wanted.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Fork {
+pub(super) struct Junction {
     pub chat: ChatId,
     pub route: EventId,
     pub hops: usize,
@@ -34,7 +34,7 @@ pub(super) enum Task {
     Memory(Extraction),
     Title,
     Summary(Segment),
-    Route(Fork, Choices),
+    Route(Junction, Choices),
 }
 
 /// A job that the helper is working on.
@@ -60,7 +60,7 @@ impl Order {
         | Self::Title(chat)
         | Self::Summary(chat)
         | Self::Recap(chat)
-        | Self::Route(Fork { chat, .. })) = self;
+        | Self::Route(Junction { chat, .. })) = self;
         chat
     }
 
@@ -91,17 +91,21 @@ impl ProjectActor {
             Order::Title(chat) => title::brief(store, chat)?.map(|brief| (Task::Title, brief)),
             Order::Summary(chat) => Segment::of_old_work(store, chat)?.map(summing_up),
             Order::Recap(chat) => Segment::of_chat(store, chat)?.map(summing_up),
-            Order::Route(fork) => {
-                let open = self.route_at(fork)?.and_then(|route| Some((choices(&route)?, route)));
+            Order::Route(junction) => {
+                let open =
+                    self.route_at(junction)?.and_then(|route| Some((choices(&route)?, route)));
                 let Some((choices, route)) = open else { return Ok(None) };
                 let brief = choices.brief(store, &route)?;
-                Some((Task::Route(fork, choices), brief))
+                Some((Task::Route(junction, choices), brief))
             }
         })
     }
 
     /// `None` if it has moved on, or given way.
-    pub(super) fn route_at(&self, Fork { chat, route, hops }: Fork) -> Result<Option<Route>> {
+    pub(super) fn route_at(
+        &self,
+        Junction { chat, route, hops }: Junction,
+    ) -> Result<Option<Route>> {
         let waits =
             |it: &Route| (it.id, it.hops.len(), it.state) == (route, hops, RouteState::Choosing);
         Ok(self.store().route(chat)?.filter(waits))
@@ -113,8 +117,8 @@ impl ProjectActor {
             Task::Memory(extraction) => {
                 return self.take_proposals(extraction, &call.agent, answer);
             }
-            Task::Route(fork, choices) => {
-                let Some(route) = self.route_at(*fork)? else {
+            Task::Route(junction, choices) => {
+                let Some(route) = self.route_at(*junction)? else {
                     return Ok(Tally { kept: 0, dropped: 1 });
                 };
                 self.record_move(&route, Signal::Chosen(Ok(choices.read(&route, answer)?)))?;

@@ -129,7 +129,7 @@ impl ProjectActor {
 
     /// A route has finished at its end, not at each step's, and a turn that leaves a question open
     /// still needs the user. A pause is news only if they have neither caused it nor been told of a failure.
-    pub(in crate::project) fn is_routine(&self, event: &Event) -> Result<bool> {
+    pub(in crate::project) fn needs_no_alert(&self, event: &Event) -> Result<bool> {
         Ok(match &event.body {
             Body::RunEnded { request, error: None, .. } => {
                 self.store().request(request)?.is_some_and(|it| it.options.hop.is_some())
