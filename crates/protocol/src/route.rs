@@ -8,6 +8,10 @@ use crate::{AgentId, Body, ChatId, Event, EventId, Mode, Problem, RequestId, Run
 /// Stands in for the agent in a run of a route's check. No configured agent can have this name.
 pub const CHECKER: &str = "loom:check";
 
+/// Starts the last line of a step's orders, and the task's event id follows. By that, a reader of
+/// an agent's own record can tell the steps of one route from messages that the user repeated.
+pub const TASK_FOLLOWS: &str = "The task follows this block, as the user gave it in #";
+
 /// A task, and who is to work on it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]

@@ -1,7 +1,7 @@
 //! Picks the user's own words and files out of a prompt.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use loompad_protocol::Attachment;
+use loompad_protocol::{Attachment, EventId, TASK_FOLLOWS};
 use serde_json::Value;
 
 use crate::{Deed, File};
@@ -47,11 +47,16 @@ pub(crate) fn is_content(content: &Value) -> bool {
 pub(crate) struct Prompt {
     texts: Vec<String>,
     files: Vec<File>,
+    /// If it is a step of a route, the event in which the user gave the task.
+    task: Option<EventId>,
 }
 
 impl Prompt {
     pub fn add_text(&mut self, text: &str) {
         let typed = without_injections(text);
+        if typed.len() < text.len() {
+            self.task = task_in(text).or(self.task);
+        }
         if !typed.trim().is_empty() {
             self.texts.push(typed.to_owned());
         }
@@ -89,9 +94,18 @@ impl Prompt {
         self.texts.is_empty() && self.files.is_empty()
     }
 
+    /// Equal for all the steps of one route.
+    pub fn task(&self) -> Option<(EventId, Vec<String>)> {
+        Some((self.task?, self.texts.clone()))
+    }
+
     pub fn into_deed(self) -> Option<Deed> {
         (!self.is_empty()).then(|| Deed::Prompt { text: self.texts.join("\n"), files: self.files })
     }
+}
+
+fn task_in(text: &str) -> Option<EventId> {
+    text.lines().find_map(|line| line.strip_prefix(TASK_FOLLOWS)?.split_once('.')?.0.parse().ok())
 }
 
 fn made_up_name(media_type: &str, number: usize) -> String {

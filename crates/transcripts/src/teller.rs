@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use jiff::Timestamp;
 use loompad_agents::Report;
 use loompad_protocol::{
-    Body, Mark, Millis, Role, ToolCall, ToolKind, ToolResult, ToolStatus, limits,
+    Body, EventId, Mark, Millis, Role, ToolCall, ToolKind, ToolResult, ToolStatus, limits,
 };
 use serde_json::Value;
 
@@ -56,6 +56,8 @@ pub(crate) struct Teller<'a> {
     mark: Mark,
     /// The sink has yet to hear of `mark`.
     has_moved: bool,
+    /// That of the last route which had a step in the session.
+    task: Option<(EventId, Vec<String>)>,
 }
 
 impl<'a> Teller<'a> {
@@ -73,6 +75,7 @@ impl<'a> Teller<'a> {
             open_calls: Vec::new(),
             mark: place.unwrap_or_default(),
             has_moved: false,
+            task: None,
         }
     }
 
@@ -113,7 +116,13 @@ impl<'a> Teller<'a> {
         self.is_recorded = matches!(self.scope, Scope::News { .. });
     }
 
+    /// A route sends its task with each step, but the user gave it once.
     pub fn prompt(&mut self, prompt: Prompt) -> Result<()> {
+        match prompt.task() {
+            None => {}
+            task if task == self.task => return Ok(()),
+            task => self.task = task,
+        }
         prompt.into_deed().map_or(Ok(()), |deed| self.deed(deed))
     }
 

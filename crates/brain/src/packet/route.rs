@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 
 use loompad_protocol::{
     Body, Diff, Duty, Event, Hop, Packet, Receipt, RequestId, Role, Route, RunId, Settlement,
-    StepResult,
+    StepResult, TASK_FOLLOWS,
 };
 use loompad_store::{PACKET_CLOSING, PACKET_OPENING, Result, Store, mask_secrets};
 
@@ -145,8 +145,8 @@ impl Briefing<'_> {
         }
         let task = self.route.task;
         text + &format!(
-            "The task follows this block, as the user gave it in #{task}. What they have said since \
-             overrides it. Take only your own step of it.\n"
+            "{TASK_FOLLOWS}{task}. What they have said since overrides it. Take only your own step \
+             of it.\n"
         )
     }
 }

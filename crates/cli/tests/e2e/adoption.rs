@@ -15,6 +15,7 @@ on_each_agent!(
     another_agent_gets_every_word_and_going_back_resumes_the_session,
     what_is_typed_outside_later_is_added_once,
     looms_own_sessions_are_not_offered,
+    a_routes_task_is_read_back_once_for_each_time_it_was_given,
 );
 
 /// A sandbox in which `agent` has its usual name.
@@ -134,6 +135,21 @@ fn what_is_typed_outside_later_is_added_once(agent: Agent) {
 
     let packet = loom.ok(&["context"]);
     assert!(all.map(|text| packet.find(text).unwrap()).is_sorted(), "{packet}");
+}
+
+fn a_routes_task_is_read_back_once_for_each_time_it_was_given(agent: Agent) {
+    let loom = loom();
+    directly(&loom, agent, None, "First, outside.");
+    let chat = adopt_last(&loom).imported.chat.id;
+    let twice = [agent.name(); 2].join(",");
+    (0..2).for_each(|_| _ = loom.ok(&["route", &twice, "Tidy up."]));
+    loom.ok(&["chat", "delete", &chat.to_string()]);
+    loom.ok(&["down"]);
+
+    adopt_last(&loom);
+
+    assert_eq!(messages(&loom.events(), Role::User), ["First, outside.", "Tidy up.", "Tidy up."]);
+    assert_eq!(messages(&loom.events(), Role::Assistant).len(), 5);
 }
 
 fn looms_own_sessions_are_not_offered(agent: Agent) {

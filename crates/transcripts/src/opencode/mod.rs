@@ -168,6 +168,13 @@ fn prompt(parts: &[Value]) -> Prompt {
 fn add_text(prompt: &mut Prompt, mut text: &str) {
     if text.starts_with(MARKER_START) {
         text = text.split_once('\n').map_or("", |(_, rest)| rest);
+        // The line break that joins a packet to the words is no part of them.
+        let end_of = |closing: &str| Some(text.find(closing)? + closing.len());
+        let ends = ["\n</loom-context>\n\n", "\n</loom-attachments>\n\n"].map(end_of);
+        if let Some(end) = ends.into_iter().flatten().min().filter(|_| text.starts_with("<loom-")) {
+            prompt.add_text(&text[..end]);
+            text = &text[end..];
+        }
     }
     let mut files = Vec::new();
     while let Some((before, file)) =
