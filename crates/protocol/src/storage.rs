@@ -61,6 +61,9 @@ pub enum Restored {
         projects: Vec<Project>,
         /// Whether the config came back too. One that is there is never replaced.
         config: bool,
+        /// Trees that Loom made after the backup and did not remove, since they may hold work.
+        #[schema(value_type = Vec<String>)]
+        worktrees: Vec<PathBuf>,
     },
     /// Nothing was touched, because this would be lost.
     Unsure { losses: Vec<Loss> },

@@ -31,8 +31,12 @@ pub async fn run(Args { folder, project, replace, format }: Args) -> Result {
             ui::out().json(&restored);
         }
         match restored {
-            Restored::Done { projects, config } if !format.json => {
+            Restored::Done { projects, config, worktrees } if !format.json => {
                 projects.iter().for_each(tell);
+                for path in worktrees {
+                    let path = path.display();
+                    ui::err().say(format!("Kept {path}, whose chat is gone. It may hold work."));
+                }
                 config.then(|| ui::out().say("Restored your config."));
                 return Ok(Exit::Done);
             }

@@ -73,6 +73,22 @@ fn removing_the_project_leaves_its_worktrees() {
 }
 
 #[test]
+fn a_restore_removes_the_later_worktrees_that_hold_no_work_and_names_the_others() {
+    let loom = repository();
+    let saved = new_worktree(&loom, "saved").path;
+    loom.ok(&["backup", "../saved"]);
+    let [clean, dirty] = ["clean", "dirty"].map(|title| new_worktree(&loom, title).path);
+    loom.write(dirty.join("work"), "unsaved");
+
+    let restored = loom.run(&["restore", "../saved", "--replace"]);
+
+    assert_eq!([&saved, &clean, &dirty].map(|path| path.exists()), [true, false, true]);
+    assert_count(&shell(&loom, "git worktree list; git branch"), "clean", 0);
+    assert_count(&restored.err, "Kept", 1);
+    assert_has(&restored.err, dirty.file_name().unwrap().to_str().unwrap());
+}
+
+#[test]
 fn a_repository_without_a_commit_is_refused() {
     let loom = loom();
     let ran = loom.run(&["chat", "new", "--worktree"]);

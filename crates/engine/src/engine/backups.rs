@@ -13,7 +13,7 @@ use tokio::task::block_in_place;
 use super::Engine;
 use crate::config::user_file;
 use crate::host::unwritable;
-use crate::project::{SNAPSHOTS, open_snapshots};
+use crate::project::{SNAPSHOTS, made_trees, open_snapshots, remove_if_clean};
 use crate::registry::PROJECTS;
 use crate::{Result, now, write_private_file};
 
@@ -89,16 +89,18 @@ impl Engine {
             return Ok(unsure);
         }
         block_in_place(|| {
-            let mut projects = Vec::new();
+            let (mut projects, mut worktrees) = (Vec::new(), Vec::new());
             for staged in staged {
-                let Project { id, name, root } = staged.install()?;
+                let (Project { id, name, root }, kept) = staged.install(self.home())?;
+                worktrees.extend(kept);
                 let project = open.registry.save(id.clone(), &root)?;
                 let was_renamed = project.name != name;
                 projects.push(if was_renamed { open.registry.rename(&id, name)? } else { project });
             }
+            self.host.changes.send_replace(());
             let lacks_config = request.project.is_none() && !user_file(self.home()).exists();
             let config = lacks_config && copy_config(&request.folder, self.home())?;
-            Ok(Restored::Done { projects, config })
+            Ok(Restored::Done { projects, config, worktrees })
         })
     }
 }
@@ -109,14 +111,18 @@ impl Staged {
         (events != Some(0)).then(|| Loss { project: self.project.clone(), events })
     }
 
-    fn install(self) -> Result<Project> {
+    /// A tree whose chats go with the old log goes too, unless it may hold work. Those are returned.
+    fn install(self, home: &Path) -> Result<(Project, Vec<PathBuf>)> {
         let Self { project, folder, store } = self;
+        // A log that cannot be read is the very thing to replace.
+        let made = Store::open(&folder).ok().and_then(|old| made_trees(home, &old).ok());
+        let deserted = &made.unwrap_or_default() - &made_trees(home, store.store())?;
         store.detach(now())?;
         store.install()?;
         let store = Store::open(&folder)?;
         store.drop_unclaimed_attachments()?;
         store.purge()?;
-        Ok(project)
+        Ok((project, deserted.into_iter().filter(|path| !remove_if_clean(path)).collect()))
     }
 }
 

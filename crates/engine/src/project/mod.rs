@@ -67,6 +67,7 @@ use self::snapshots::{Baseline, Snapshotter};
 pub(crate) use self::snapshots::{SNAPSHOTS, open_snapshots};
 pub use self::subscription::Subscription;
 pub use self::workbench::Workbench;
+pub(crate) use self::worktrees::{made_trees, remove_if_clean};
 use crate::claims::Claim;
 use crate::schedule::startable;
 use crate::{Host, Result, now};

@@ -1,6 +1,7 @@
 //! Trees that Loom makes. They are in `LOOM_HOME/worktrees`, where no removal of a project's
 //! history takes their work with it.
 
+use std::collections::BTreeSet;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,7 +10,7 @@ use std::{fs, thread};
 use loompad_protocol::{
     Body, Chat, ChatId, Code, Environment, NewChat, Problem, Roots, TreeId, Worktree,
 };
-use loompad_store::NewEvent;
+use loompad_store::{NewEvent, Store};
 use loompad_workspace::{Checkout, Snapshots, Worktrees};
 
 use super::snapshots::{daemon_environment, folder_of};
@@ -139,17 +140,11 @@ impl ProjectActor {
     fn plot_named(&self, name: &str, source: PathBuf) -> Result<Plot> {
         Ok(Plot {
             tree: format!("copy-{name}").into(),
-            path: self.grounds()?.join(name),
+            path: grounds(&self.host.home)?.join(name),
             source,
             project: self.folder.clone(),
             marker: self.folder.join(UNCLAIMED).join(name),
         })
-    }
-
-    /// Where this Loom makes trees. A restored log can name another's, which it must not remove.
-    pub(super) fn grounds(&self) -> Result<PathBuf> {
-        let home = &self.host.home;
-        Ok(home.canonicalize().map_err(|error| unwritable(home, error))?.join("worktrees"))
     }
 
     /// A tree that Loom made has the environment of its source, until the user works in it.
@@ -169,7 +164,7 @@ impl ProjectActor {
     /// then its path is returned.
     pub(super) fn remove_worktree_of(&self, chat: &Chat) -> Result<Option<PathBuf>> {
         let (path, own) = (self.tree(&chat.tree)?.path, self.worktree_of(chat.id)?);
-        let is_ours = path.starts_with(self.grounds()?);
+        let is_ours = path.starts_with(grounds(&self.host.home)?);
         let is_shared = |other: &Chat| other.tree == chat.tree && other.id != chat.id;
         let is_last = is_ours && !self.store().chats()?.iter().any(is_shared);
         if is_last {
@@ -191,6 +186,28 @@ impl ProjectActor {
     pub(super) fn worktree_of(&self, chat: ChatId) -> Result<Option<Worktree>> {
         Ok(self.store().worktrees()?.into_iter().find(|worktree| worktree.chat == chat))
     }
+}
+
+/// Where this Loom makes trees. A restored log can name another's, which it must not remove.
+pub(super) fn grounds(home: &Path) -> Result<PathBuf> {
+    Ok(home.canonicalize().map_err(|error| unwritable(home, error))?.join("worktrees"))
+}
+
+/// The trees that this Loom made, and that a chat of `store` is in.
+pub(crate) fn made_trees(home: &Path, store: &Store) -> Result<BTreeSet<PathBuf>> {
+    let (grounds, mut paths) = (grounds(home)?, BTreeSet::new());
+    for id in BTreeSet::from_iter(store.chats()?.into_iter().map(|chat| chat.tree)) {
+        let path = store.tree(&id)?.map(|tree| tree.path);
+        paths.extend(path.filter(|path| path.starts_with(&grounds) && path.exists()));
+    }
+    Ok(paths)
+}
+
+/// For a tree that no chat is in any longer. Returns whether it is gone.
+pub(crate) fn remove_if_clean(path: &Path) -> bool {
+    Checkout::linked_at(path).is_some_and(|checkout| {
+        Worktrees::new(&checkout.root, &daemon_environment()).remove_if_clean(path).is_ok()
+    })
 }
 
 /// Safe in the name of a folder and of a branch.

@@ -12,6 +12,7 @@ use super::record::{Proposal, Record};
 use crate::Result;
 use crate::project::requests::cancellation;
 use crate::project::snapshots::folder_of;
+use crate::project::worktrees::grounds;
 use crate::project::{Later, ProjectActor, ProjectHandle};
 
 /// How often the candidates are checked on while they stop.
@@ -70,7 +71,7 @@ impl ProjectActor {
             contest.standing().map(|it| self.record(it)).collect::<Result<_>>()?;
         let (project, source) = (self.folder.clone(), contest.origin.tree);
         let worktrees = Worktrees::new(&self.tree(&source)?.path, &self.environment(&source));
-        let grounds = self.grounds()?;
+        let grounds = grounds(&self.host.home)?;
         let job = move |snapshots: &mut Snapshots| {
             let outcomes = records.into_iter().map(|record| {
                 if !record.sibling.worktree.path.starts_with(&grounds) {
