@@ -144,7 +144,8 @@ impl Engine {
     /// Answers a process that descends from an agent, from that agent's chat.
     pub async fn look_up_as(&self, pid: Option<u32>, lookup: Lookup) -> Result<Finding> {
         let open: Vec<_> = self.projects.lock().await.open.values().cloned().collect();
-        for (project, pid) in open.iter().filter_map(|project| Some((project, pid?))) {
+        let alive = open.iter().filter(|project| project.is_alive());
+        for (project, pid) in alive.filter_map(|project| Some((project, pid?))) {
             let lookup = lookup.clone();
             if let Some(later) = project.call(move |actor| actor.look_up_as(pid, lookup)).await? {
                 return later.await.map_err(|_| project::stopped())?;
