@@ -48,7 +48,7 @@ impl Narrator {
             Body::ChatForked { from, through } => {
                 note(&format!("forked from chat {from} at {through}"))
             }
-            Body::ImportStarted { source } => note(&format!("from {source}")),
+            Body::ImportStarted { source } if !source.is_empty() => note(&format!("from {source}")),
             Body::SessionRead { events: 1.., .. } => {
                 note(&format!("read up to here from {agent}'s own session"))
             }
@@ -181,6 +181,7 @@ impl Narrator {
             }
             Body::TreeLocated { .. }
             | Body::ChatSelected
+            | Body::ImportStarted { .. }
             | Body::ImportFinished
             | Body::SessionRead { .. }
             | Body::SpendingKept { .. }

@@ -47,9 +47,9 @@ pub enum Body {
         from: ChatId,
         through: EventId,
     },
-    /// What follows comes from outside Loom. The chat is hidden until all of it is there.
+    /// What follows is brought in from elsewhere. The chat is hidden until all of it is there.
     ImportStarted {
-        /// The name of the file or the session.
+        /// The name of the file or the session. Empty for a fork, whose `chat_forked` comes next.
         source: String,
     },
     /// The chat is whole, and became its tree's current one. With an `agent`, it was adopted.

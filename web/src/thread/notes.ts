@@ -41,7 +41,9 @@ export function noteOf(event: Event): Note | undefined {
     case "chat_forked":
       return { icon: GitFork, text: "Forked from another chat" };
     case "import_started":
-      return { icon: Import, text: say(TOLD.import_started, { source: event.source }) };
+      return event.source
+        ? { icon: Import, text: say(TOLD.import_started, { source: event.source }) }
+        : undefined;
     case "session_read":
       return event.events > 0
         ? { icon: Import, text: say(TOLD.session_read, { agent }) }

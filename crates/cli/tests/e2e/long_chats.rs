@@ -1,7 +1,9 @@
 //! Compaction, the ledger, search and forks.
 
-use loompad_protocol::{Body, EntryKind, Hit, LedgerEntry, Receipt, Role};
-use loompad_testkit::{Agent, Reply};
+use std::process::Child;
+
+use loompad_protocol::{Body, Chat, EntryKind, Event, Hit, LedgerEntry, Receipt, Role};
+use loompad_testkit::{Agent, Loom, Reply};
 use serde_json::json;
 
 use crate::support::*;
@@ -136,6 +138,61 @@ fn a_fork_has_all_up_to_its_message_and_then_goes_its_own_way() {
     assert_eq!(messages(&loom.events(), Role::User).len(), 4);
     assert_eq!(loom.activity().waiting, []);
     assert_has(&loom.run(&["chat", "fork", "1"]).err, "no message 1");
+}
+
+/// Enough events for a copy of them to take many slices.
+const LONG: usize = 8_000;
+
+fn long_chat() -> Loom {
+    let loom = scripted(&["a"]);
+    import(&loom, (0..LONG).map(|n| json!({ "type": "assistant", "text": format!("step{n}") })));
+    loom
+}
+
+/// Runs a command that copies the current chat, and returns once the copying has begun.
+fn begin_copy(loom: &Loom, arguments: &[&str]) -> Child {
+    let last = loom.json::<Event>(&["log", "--all-chats", "-n", "1"]).remove(0);
+    let mut watch = loom.watch(last.id);
+    let copying = loom.cli(arguments).spawn().unwrap();
+    watch.until(|body| matches!(body, Body::ChatForked { .. }));
+    copying
+}
+
+#[test]
+fn the_project_goes_on_during_a_fork_which_leaves_nothing_if_it_is_cut_off() {
+    let loom = long_chat();
+    let cut = begin_copy(&loom, &["chat", "fork"]);
+    loom.kill_daemon();
+    loom.finish(cut);
+    assert_eq!(loom.json::<Chat>(&["chat", "list"]).len(), 1);
+
+    let forking = begin_copy(&loom, &["chat", "fork"]);
+    assert_has(&loom.run(&["chat", "delete", "1"]).err, "chat 1 is being copied");
+    assert_eq!(loom.json::<Chat>(&["chat", "list"]).len(), 1);
+    loom.send("a", "say Meanwhile.");
+    loom.finish(forking).ok();
+
+    let events = loom.events();
+    assert_eq!(messages(&events, Role::Assistant).len(), LONG);
+    assert_eq!(messages(&events, Role::User), [""; 0]);
+}
+
+#[test]
+fn a_request_waits_while_its_chat_is_copied_for_a_comparison() {
+    let loom = long_chat();
+    let comparing = begin_copy(&loom, &["compare", "-a", "a", "-a", "a", "say Both."]);
+
+    loom.ok(&["pin", "Ship on Friday."]);
+    let meanwhile = loom.detach(&["-a", "a", "say Meanwhile."]);
+
+    let first = loom.wait_for(&meanwhile, |body| {
+        matches!(body, Body::Compared { .. } | Body::RunStarted { .. })
+    });
+    assert!(matches!(first.body, Body::Compared { .. }), "{first:?}");
+    loom.finish(comparing).ok();
+    let packet = loom.ok(&["--chat", "3", "context"]);
+    assert_has(&packet, "Ship on Friday.");
+    assert_count(&packet, "Meanwhile.", 0);
 }
 
 #[test]

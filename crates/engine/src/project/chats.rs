@@ -129,7 +129,7 @@ impl ProjectActor {
         self.tree_environments.get(tree).cloned().unwrap_or_else(|| self.host.login_environment())
     }
 
-    fn commit_in_chat(&mut self, chat: ChatId, body: Body) -> Result<Chat> {
+    pub(super) fn commit_in_chat(&mut self, chat: ChatId, body: Body) -> Result<Chat> {
         self.journal.commit([NewEvent::in_chat(chat, body)])?;
         self.chat(chat)
     }

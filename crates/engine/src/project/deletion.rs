@@ -29,6 +29,10 @@ impl ProjectActor {
             .hint("Stop it first with `loom interrupt` or `loom queue cancel`."));
         }
         let candidates = self.candidates_to_delete_with(id)?;
+        if self.forkings.iter().any(|it| it.source == id || candidates.contains(&it.source)) {
+            return Err(Problem::new(Code::Conflict, format!("chat {id} is being copied"))
+                .hint("Delete it once its fork or comparison is there."));
+        }
         self.journal.flush()?;
         for (_, process) in self.processes.iter_mut().filter(|(seat, _)| seat.chat == id) {
             process.forgotten = true;

@@ -1,19 +1,34 @@
-//! Copying a conversation into a new chat.
+//! Copying a chat into new ones, a slice at a time between the project's other work.
 //!
-//! The copy has what was said and done, and none of the runs, sessions or approvals, so it shares
-//! nothing with the original and outlives its deletion.
+//! As with an import, the new chats stay hidden until they are whole. If they never are, they are
+//! deleted, by the next daemon if need be.
 
-use std::collections::HashMap;
-use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
 
-use loompad_protocol::{
-    Body, Chat, ChatId, Code, Delivery, Event, EventId, Fork, LedgerEdit, Memory, MemoryId,
-    MemoryState, NewChat, Problem, Reply, RequestId, Scope, Settlement, ToolKind, ToolStatus,
-};
-use loompad_store::{Durability, NewEvent, Store, Transaction};
+use loompad_protocol::{Body, Chat, ChatId, Code, EventId, Fork, NewChat, Problem};
+use loompad_store::{Durability, NewEvent};
+use tokio::sync::oneshot;
 
-use super::{ProjectActor, ProjectHandle};
+use super::copier::{Copier, End, Replica};
+use super::{Later, ProjectActor, ProjectHandle};
 use crate::{Result, now};
+
+/// How long one slice may keep the actor.
+const SLICE: Duration = Duration::from_millis(20);
+
+/// Gets the replicas once they are whole, with all else committed. It shows each with an
+/// `import_finished` event.
+pub(super) type Finish = Box<dyn FnOnce(&mut ProjectActor, Result<&mut [Replica]>) + Send>;
+
+/// Copies of one chat that are under way.
+pub(super) struct Forking {
+    pub source: ChatId,
+    /// They are a comparison's candidates, so the source must not move on without them.
+    pub holds_source: bool,
+    end: End,
+    replicas: Vec<Replica>,
+    finish: Finish,
+}
 
 impl ProjectHandle {
     /// The new chat becomes its tree's current one. The tree's files stay as they are.
@@ -21,12 +36,12 @@ impl ProjectHandle {
         if fork.through.is_none() {
             self.catch_up(from).await?;
         }
-        self.call(move |actor| actor.fork_chat(from, fork)).await
+        self.call_and_wait(move |actor| actor.fork_chat(from, fork)).await
     }
 }
 
 impl ProjectActor {
-    fn fork_chat(&mut self, from: ChatId, Fork { through, title }: Fork) -> Result<Chat> {
+    fn fork_chat(&mut self, from: ChatId, Fork { through, title }: Fork) -> Result<Later<Chat>> {
         let source = self.chat(from)?;
         if let Some(id) = through {
             let event = self.store().event(id)?.filter(|event| event.chat == Some(from));
@@ -42,149 +57,67 @@ impl ProjectActor {
         }
         let (tree, folder) = (source.tree.clone(), source.folder.clone());
         let (chat, created) = self.chat_created(NewChat { tree, folder, title })?;
-
-        self.journal.flush()?;
-        let mut transaction = self.store().begin(now(), Durability::PowerLoss)?;
-        transaction.append(NewEvent::in_chat(chat, created))?;
-        Copier::new(self.store(), &mut transaction, chat).fork(&source, through)?;
-        let last = transaction.append(NewEvent::in_chat(chat, Body::ChatSelected))?;
-        transaction.commit()?;
-        self.journal.publish(last);
-        self.chat(chat)
-    }
-}
-
-/// Copies events into `chat`.
-pub(super) struct Copier<'a, 'store> {
-    store: &'a Store,
-    transaction: &'a mut Transaction<'store>,
-    chat: ChatId,
-    /// The new id of each event that was copied.
-    copies: HashMap<EventId, EventId>,
-    messages: HashMap<RequestId, EventId>,
-}
-
-impl<'a, 'store> Copier<'a, 'store> {
-    pub fn new(store: &'a Store, transaction: &'a mut Transaction<'store>, chat: ChatId) -> Self {
-        Self { store, transaction, chat, copies: HashMap::new(), messages: HashMap::new() }
+        let (reply, fork) = oneshot::channel();
+        let finish: Finish = Box::new(move |actor, copied| {
+            _ = reply.send(copied.and_then(|_| actor.commit_in_chat(chat, Body::ImportFinished)));
+        });
+        let forking = self.begin_forks(&source, through, vec![created], finish)?;
+        self.forkings.push_back(forking);
+        Ok(fork)
     }
 
-    /// All of `source` up to the message `through`, with its budget and its choice of agent.
-    pub fn fork(&mut self, source: &Chat, through: Option<EventId>) -> loompad_store::Result<()> {
-        let in_chat = |body| NewEvent::in_chat(self.chat, body);
-        let forked =
-            Body::ChatForked { from: source.id, through: through.unwrap_or(self.store.head()?) };
-        let budget = source.budget.map(|tokens| in_chat(Body::BudgetSet { tokens }));
-        let next = source.agent.as_ref().map(|agent| in_chat(Body::Handoff).agent(agent));
-        for event in [in_chat(forked)].into_iter().chain(budget).chain(next) {
-            self.transaction.append(event)?;
-        }
-        self.store.visit_events(source.id, EventId(0), |event| {
-            self.take(event)?;
-            let is_complete = through.is_some_and(|id| self.copies.contains_key(&id));
-            Ok(if is_complete { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
-        })
-    }
-
-    /// Only what was said in `from` after `since`, and none of the `known` messages.
-    pub fn copy_talk(
+    /// Begins a hidden chat with each `chat_created`, for all of `source` up to the message
+    /// `through`, with its budget and its choice of agent.
+    pub(super) fn begin_forks(
         &mut self,
-        from: ChatId,
-        since: EventId,
-        known: impl Iterator<Item = EventId>,
-    ) -> loompad_store::Result<()> {
-        self.copies.extend(known.map(|id| (id, id)));
-        self.store.visit_events(from, since, |event| {
-            if let Body::Message { .. }
-            | Body::RequestQueued { .. }
-            | Body::RunStarted { .. }
-            | Body::Steered { .. }
-            | Body::AskSettled { .. }
-            | Body::Pinned { .. }
-            | Body::Unpinned { .. } = event.body
-                && !self.copies.contains_key(&event.id)
-            {
-                self.take(event)?;
-            }
-            Ok(ControlFlow::Continue(()))
-        })
-    }
-
-    fn take(&mut self, mut event: Event) -> loompad_store::Result<()> {
-        match &mut event.body {
-            // A message that was queued enters the conversation when its turn comes.
-            Body::RequestQueued { request, message, .. } => {
-                self.messages.insert(request.clone(), *message);
-            }
-            Body::RunStarted { request, .. }
-            | Body::Steered { request, state: Delivery::Retained } => {
-                self.copy_earlier(self.messages[request])?;
-            }
-            Body::Message { .. } | Body::Command { .. } if self.store.was_queued(event.id)? => {}
-            Body::MemoryAdded { note, .. } | Body::MemoryUpdated { note, .. }
-                if note.scope == Scope::Chat =>
-            {
-                let note = note.clone();
-                let id = if let Body::MemoryUpdated { memory, .. } = event.body {
-                    memory
-                } else {
-                    MemoryId(event.id.0)
-                };
-                let stands = |it: Memory| {
-                    it.version == event.id
-                        && it.state == MemoryState::Active
-                        && it.contradicts.is_none()
-                };
-                if self.store.memory(id)?.is_some_and(stands) {
-                    let body = Body::MemoryAdded { note, supersedes: None, contradicts: None };
-                    self.copy(Event { body, ..event })?;
-                }
-            }
-            // Its `file_edit` says more.
-            Body::ToolResult(result)
-                if event.run.is_some()
-                    && (result.call.tool, result.status)
-                        == (ToolKind::Edit, ToolStatus::Succeeded) => {}
-            Body::AskSettled {
-                ask,
-                settlement: Settlement::User(Reply::Answer { .. } | Reply::Deny { .. }),
-            } => {
-                *ask = self.copy_earlier(*ask)?;
-                self.copy(event)?;
-            }
-            Body::Unpinned { pin: earlier }
-            | Body::LedgerEdited(LedgerEdit { source: earlier, .. }) => {
-                if let Some(&copy) = self.copies.get(earlier) {
-                    *earlier = copy;
-                    self.copy(event)?;
-                }
-            }
-            Body::Message { .. }
-            | Body::Command { .. }
-            | Body::Pinned { .. }
-            | Body::Plan { .. }
-            | Body::ToolResult(_)
-            | Body::FileEdit(_)
-            | Body::TreeChanged(_)
-            | Body::Compared { .. }
-            | Body::QuestionAsked(_)
-            | Body::CommandsEnded { .. } => _ = self.copy(event)?,
-            _ => {}
+        source: &Chat,
+        through: Option<EventId>,
+        created: Vec<Body>,
+        finish: Finish,
+    ) -> Result<Forking> {
+        self.journal.flush()?;
+        let (head, first) = (self.store().head()?, self.store().next_chat_id()?);
+        let (mut events, mut replicas) = (Vec::new(), Vec::new());
+        for (chat, created) in (first.0..).map(ChatId).zip(created) {
+            let in_chat = |body| NewEvent::in_chat(chat, body);
+            let hidden = Body::ImportStarted { source: String::new() };
+            let forked = Body::ChatForked { from: source.id, through: through.unwrap_or(head) };
+            events.extend([created, hidden, forked].map(in_chat));
+            events.extend(source.budget.map(|tokens| in_chat(Body::BudgetSet { tokens })));
+            events.extend(source.agent.as_ref().map(|agent| in_chat(Body::Handoff).agent(agent)));
+            replicas.push(Replica::new(source.id, EventId(0), chat));
         }
-        Ok(())
+        self.journal.commit(events)?;
+        let end = through.map_or(End::Event(head), End::Message);
+        Ok(Forking { source: source.id, holds_source: false, end, replicas, finish })
     }
 
-    pub fn copy_earlier(&mut self, id: EventId) -> loompad_store::Result<EventId> {
-        match self.copies.get(&id) {
-            Some(&copy) => Ok(copy),
-            None => self.store.event(id)?.map_or(Ok(id), |event| self.copy(event)),
+    /// Gives the next forking its turn.
+    pub(super) fn fork_some(&mut self) {
+        let Some(mut forking) = self.forkings.pop_front() else { return };
+        let outcome = self.copy_slice(&mut forking);
+        if outcome == Ok(false) {
+            return self.forkings.push_back(forking);
         }
+        let Forking { mut replicas, finish, .. } = forking;
+        finish(self, outcome.map(|_| &mut replicas[..]));
+        let hidden = self.store().unfinished_imports().unwrap_or_default();
+        for Replica { chat, .. } in replicas.iter().filter(|it| hidden.contains(&it.chat)) {
+            self.discard(*chat);
+        }
+        self.queue_is_stale = true;
     }
 
-    fn copy(&mut self, Event { id, ts, agent, body, .. }: Event) -> loompad_store::Result<EventId> {
-        let event = NewEvent { chat: Some(self.chat), agent, run: None, body };
-        let copy = self.transaction.append_at(ts, event)?.id;
-        self.copies.insert(id, copy);
-        Ok(copy)
+    /// Returns whether all the replicas are whole.
+    fn copy_slice(&mut self, Forking { end, replicas, .. }: &mut Forking) -> Result<bool> {
+        self.journal.flush()?;
+        let (store, deadline) = (self.store(), Instant::now() + SLICE);
+        let (mut transaction, mut are_whole) = (store.begin(now(), Durability::Crash)?, true);
+        for replica in replicas {
+            let mut copier = Copier { store, transaction: &mut transaction, replica };
+            are_whole = are_whole && copier.copy_on(*end, Some(deadline))?;
+        }
+        transaction.commit()?;
+        Ok(are_whole)
     }
 }

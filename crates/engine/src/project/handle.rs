@@ -1,5 +1,5 @@
 use std::any::Any;
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::Path;
 use std::sync::Arc;
 use std::thread;
@@ -51,6 +51,7 @@ impl ProjectHandle {
             tree_environments: HashMap::new(),
             request_environments: HashMap::new(),
             imports: Imports::default(),
+            forkings: VecDeque::new(),
             catch_ups: HashMap::new(),
             index_is_behind: true,
             pulls: Vec::new(),

@@ -11,6 +11,7 @@ mod cards;
 mod changes;
 mod chats;
 mod compare;
+mod copier;
 mod deletion;
 mod endings;
 mod exports;
@@ -44,7 +45,7 @@ mod undo;
 mod workbench;
 mod worktrees;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -55,6 +56,7 @@ use loompad_store::Store;
 use tokio::runtime::Handle;
 use tokio::sync::{mpsc, oneshot};
 
+use self::forks::Forking;
 pub(crate) use self::handle::stopped;
 pub use self::handle::{Later, ProjectHandle};
 use self::imports::{CatchUp, Imports};
@@ -108,6 +110,8 @@ pub struct ProjectActor {
     catch_ups: HashMap<(RequestId, AgentId), CatchUp>,
     /// What is being imported, for as long as a thread reads it.
     imports: Imports,
+    /// Chats that are being copied, in the order of their next slices.
+    forkings: VecDeque<Forking>,
     /// Events may be waiting to be indexed, which is done whenever the inbox is empty.
     index_is_behind: bool,
     /// The open pull requests of the board, as they were last read.
@@ -160,6 +164,7 @@ impl ProjectActor {
                 let outcome = self.save_drafts();
                 self.survive(outcome);
             }
+            self.fork_some();
             let outcome = self.journal.flush().and_then(|()| self.advance());
             self.survive(outcome);
             self.raise_alerts();
@@ -177,7 +182,7 @@ impl ProjectActor {
 
     /// How long there is nothing to do but wait for input.
     fn patience(&self, ticked: Instant) -> Duration {
-        if self.has_time_to_index() {
+        if self.has_time_to_index() || !self.forkings.is_empty() {
             return Duration::ZERO;
         }
         if !self.processes.is_empty() || self.journal.is_behind() || self.queue_is_stale {
@@ -209,6 +214,7 @@ impl ProjectActor {
         let is_idle = !open.iter().any(|request| request.stage.is_under_way())
             && startable(&open).is_empty()
             && !self.is_importing()
+            && self.forkings.is_empty()
             && !self.processes.values().any(Process::has_commands);
         if is_idle {
             self.phase = Phase::Paused;

@@ -123,7 +123,9 @@ impl ProjectActor {
             None => None,
         };
         let seat = Seat::of(request);
-        if self.processes.get(&seat).is_some_and(|process| !process.is_idle()) {
+        if self.processes.get(&seat).is_some_and(|process| !process.is_idle())
+            || self.forkings.iter().any(|it| it.holds_source && it.source == request.chat)
+        {
             return Ok(());
         }
         let setup =

@@ -10,7 +10,7 @@ use super::Contest;
 use super::cleanup::Consent;
 use super::record::Proposal;
 use crate::project::changes::compare;
-use crate::project::forks::Copier;
+use crate::project::copier::{Copier, Replica};
 use crate::project::snapshots::look_for_outside_changes;
 use crate::project::{Later, ProjectActor, ProjectHandle};
 use crate::{Result, now};
@@ -69,7 +69,8 @@ impl ProjectActor {
         if let Some(change) = outside {
             transaction.append(NewEvent::in_chat(origin.id, Body::TreeChanged(change)))?;
         }
-        Copier::new(store, &mut transaction, origin.id).copy_talk(worktree.chat, *began, known)?;
+        let replica = &mut Replica::new(worktree.chat, *began, origin.id);
+        Copier { store, transaction: &mut transaction, replica }.copy_talk(known)?;
         let pick = transaction
             .append(NewEvent::in_chat(origin.id, Body::TreeChanged(change)).agent(agent))?;
         transaction.commit()?;

@@ -3,18 +3,20 @@
 use std::path::Path;
 
 use loompad_protocol::{
-    AgentId, Body, Chat, ChatId, Code, Contender, Dispatch, Environment, EventId, NewComparison,
-    Problem, Remark, RequestId, Roots, TreeChange, TurnOptions, limits,
+    AgentId, Body, Chat, ChatId, Code, Contender, Environment, EventId, NewComparison, Problem,
+    Remark, RequestId, Roots, TreeChange, TurnOptions, limits,
 };
 use loompad_store::{Durability, NewEvent};
 use loompad_workspace::Snapshots;
 use tokio::sync::oneshot;
 
-use crate::project::forks::Copier;
+use crate::project::copier::{Copier, Replica};
+use crate::project::forks::Finish;
+use crate::project::handle::at_once;
 use crate::project::packets::Prompt;
 use crate::project::snapshots::{folder_of, look_for_outside_changes, open_snapshots};
 use crate::project::worktrees::Plot;
-use crate::project::{Later, ProjectActor, ProjectHandle};
+use crate::project::{Later, ProjectActor, ProjectHandle, stopped};
 use crate::{Authority, Result, input, now, random_hex};
 
 /// A candidate that the log does not have yet.
@@ -26,6 +28,16 @@ struct Entrant {
     base: Option<String>,
 }
 
+/// A comparison whose trees are made, and which the log does not have yet.
+struct Entry {
+    origin: Chat,
+    key: RequestId,
+    /// What had changed in the tree since the chat last looked.
+    outside: Option<TreeChange>,
+    message: NewEvent,
+    entrants: Vec<Entrant>,
+}
+
 impl ProjectHandle {
     /// Returns the comparison's id.
     pub async fn compare(
@@ -35,26 +47,25 @@ impl ProjectHandle {
         by: Authority,
     ) -> Result<EventId> {
         self.catch_up(chat).await?;
-        self.call_and_wait(move |actor| actor.compare(chat, new, by)).await
+        let entered = self.call_and_wait(move |actor| actor.compare(chat, new, by)).await?;
+        entered.await.map_err(|_| stopped())?
     }
 }
 
 impl ProjectActor {
-    /// A request that comes while the trees are being made waits, since its snapshot is the same
-    /// thread's next job.
+    /// It waits first for the trees, and then for the copies of the chat. So does a request that
+    /// comes meanwhile, whose snapshot is the same thread's next job.
     fn compare(
         &mut self,
         chat: ChatId,
         new: NewComparison,
         by: Authority,
-    ) -> Result<Later<EventId>> {
+    ) -> Result<Later<Later<EventId>>> {
         let NewComparison { id, text, attachments, contenders, mode, budget } = new;
-        input::check_dispatch(&Dispatch { budget, ..Dispatch::default() })?;
+        input::check_budget(budget)?;
         let key = key_from(id)?;
         if let Some(earlier) = self.comparison_by(&key)? {
-            let (reply, answer) = oneshot::channel();
-            _ = reply.send(Ok(earlier));
-            return Ok(answer);
+            return Ok(at_once(at_once(earlier)));
         }
         let mut origin = self.chat(chat)?;
         origin.budget = budget.or(origin.budget);
@@ -79,23 +90,16 @@ impl ProjectActor {
             entrants.push(Entrant { agent: agent.name, options, plot, base: None });
         }
 
-        let (project, source) = (self.folder.clone(), origin.clone());
+        let (project, tree) = (self.folder.clone(), origin.tree.clone());
         let last = self.store().last_snapshot(chat)?;
         let make_trees = move |snapshots: &mut Snapshots| {
             let (common, outside) = look_for_outside_changes(snapshots, last)?;
             for Entrant { plot, base, .. } in &mut entrants {
-                *base = Some(fill(plot, &project, &source, &common.id, &env)?);
+                *base = Some(fill(plot, &project, &origin, &common.id, &env)?);
             }
-            Ok((outside, entrants))
+            Ok(Entry { origin, key, outside, message, entrants })
         };
-        self.answer_with_snapshots(
-            &origin.tree.clone(),
-            make_trees,
-            move |actor, (outside, entrants)| match actor.comparison_by(&key)? {
-                Some(earlier) => Ok(earlier),
-                None => actor.enter(&origin, &key, outside, message, &entrants),
-            },
-        )
+        self.answer_with_snapshots(&tree, make_trees, Self::fork_for)
     }
 
     /// Says it in the comparison's chat, and queues it for each candidate that has a tree.
@@ -119,7 +123,7 @@ impl ProjectActor {
         for (place, sibling) in contest.standing().enumerate() {
             let (chat, options) = (sibling.worktree.chat, self.record(sibling)?.options);
             by.check(options.mode, self.config(&contest.origin.tree)?.agent(&sibling.agent)?.mode)?;
-            let copy = EventId(self.journal.next_id()?.0 + events.len() as i64);
+            let copy = self.journal.id_after(events.len())?;
             let queued =
                 Body::RequestQueued { request: request_id(&key, place), message: copy, options };
             events.push(NewEvent { chat: Some(chat), ..message.clone() });
@@ -154,47 +158,56 @@ impl ProjectActor {
         Ok(self.store().comparison_in(&first.tree)?)
     }
 
-    /// Commits the message, and every candidate's chat and request, or nothing.
-    fn enter(
-        &mut self,
-        origin: &Chat,
-        key: &RequestId,
-        outside: Option<TreeChange>,
-        message: NewEvent,
-        entrants: &[Entrant],
-    ) -> Result<EventId> {
+    fn fork_for(&mut self, entry: Entry) -> Result<Later<EventId>> {
         // It may have been deleted while the trees were made.
-        self.chat(origin.id)?;
-        self.journal.flush()?;
-        let mut transaction = self.store().begin(now(), Durability::PowerLoss)?;
+        self.chat(entry.origin.id)?;
+        let (origin, (reply, entered)) = (entry.origin.clone(), oneshot::channel());
+        let created = |Entrant { plot, .. }: &Entrant| Body::ChatCreated {
+            tree: plot.tree.clone(),
+            folder: origin.folder.clone(),
+            title: None,
+        };
+        let created = entry.entrants.iter().map(created).collect();
+        let finish: Finish = Box::new(move |actor, copied| {
+            _ = reply.send(copied.and_then(|replicas| actor.enter(entry, replicas)));
+        });
+        let mut forking = self.begin_forks(&origin, None, created, finish)?;
+        forking.holds_source = true;
+        self.forkings.push_back(forking);
+        Ok(entered)
+    }
+
+    /// Commits the message, and shows every candidate's chat with its request, or does nothing.
+    fn enter(&mut self, entry: Entry, replicas: &mut [Replica]) -> Result<EventId> {
+        let Entry { origin, key, outside, message, entrants } = entry;
+        if let Some(earlier) = self.comparison_by(&key)? {
+            return Ok(earlier);
+        }
+        let (store, is_current) = (self.store(), self.chat(origin.id)?.current);
+        let mut transaction = store.begin(now(), Durability::PowerLoss)?;
         if let Some(change) = outside {
             transaction.append(NewEvent::in_chat(origin.id, Body::TreeChanged(change)))?;
         }
         let id = transaction.append(message)?.id;
-        for (place, Entrant { agent, options, plot, base }) in entrants.iter().enumerate() {
-            let chat = self.store().next_chat_id()?;
-            let (tree, folder) = (plot.tree.clone(), origin.folder.clone());
-            let created = Body::ChatCreated {
-                tree,
-                folder,
-                title: Some(format!("{agent} in comparison {id}")),
-            };
+        for (place, (entrant, replica)) in entrants.iter().zip(replicas).enumerate() {
+            let (Entrant { agent, options, plot, base }, chat) = (entrant, replica.chat);
             transaction.append(plot.located())?;
-            transaction.append(NewEvent::in_chat(chat, created))?;
-            let mut copier = Copier::new(self.store(), &mut transaction, chat);
-            copier.fork(origin, Some(id))?;
-            let message = copier.copy_earlier(id)?;
+            let title = format!("{agent} in comparison {id}");
+            transaction.append(NewEvent::in_chat(chat, Body::ChatRenamed { title }))?;
+            let message =
+                Copier { store, transaction: &mut transaction, replica }.copy_through(id)?;
+            transaction.append(NewEvent::in_chat(chat, Body::ImportFinished))?;
 
             let (source, snapshot) = (origin.tree.clone(), base.clone());
             let added =
                 Body::WorktreeAdded(Roots { source, branch: None, comparison: Some(id), snapshot });
-            let (request, options) = (request_id(key, place), options.clone());
+            let (request, options) = (request_id(&key, place), options.clone());
             for body in [added, Body::RequestQueued { request, message, options }] {
                 transaction.append(NewEvent::in_chat(chat, body).agent(agent))?;
             }
         }
         // An export has one tree, in which the newest candidate would otherwise be current.
-        if origin.current {
+        if is_current {
             transaction.append(NewEvent::in_chat(origin.id, Body::ChatSelected))?;
         }
         let agents = entrants.iter().map(|entrant| entrant.agent.clone()).collect();
@@ -203,7 +216,6 @@ impl ProjectActor {
         transaction.commit()?;
         entrants.iter().for_each(|entrant| self.claim_plot(&entrant.plot, &origin.tree));
         self.journal.publish(last);
-        self.queue_is_stale = true;
         Ok(id)
     }
 }

@@ -140,7 +140,7 @@ impl ProjectActor {
     }
 
     /// If this fails, the chat stays hidden until the project is next opened.
-    fn discard(&mut self, chat: ChatId) {
+    pub(super) fn discard(&mut self, chat: ChatId) {
         let store = self.store();
         match store.delete_chat(now(), chat).and_then(|it| store.sweep_artifacts().map(|()| it)) {
             Ok(deletion) => self.journal.publish(deletion.event),
