@@ -42,7 +42,7 @@ pub(crate) use self::git::Git;
 use self::limits::Limits;
 use self::listing::{Found, View};
 pub use self::patch::Patch;
-use self::store::Store;
+use self::store::{Memo, Store};
 pub use self::undo::UndoPlan;
 
 /// The snapshots of one tree. Every call blocks. Paths are relative to the tree.
@@ -51,6 +51,7 @@ pub struct Snapshots {
     top: PathBuf,
     git: Git,
     limits: Limits,
+    memo: Mutex<Memo>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,7 +66,7 @@ pub struct Snapshot {
 impl Snapshots {
     /// Keeps snapshots of `top` in `folder`. `env` is the user's, and leads to their git settings.
     pub fn new(folder: PathBuf, top: PathBuf, env: &Environment) -> Self {
-        Self { folder, top, git: Git::new(env), limits: Limits::DEFAULT }
+        Self { folder, top, git: Git::new(env), limits: Limits::DEFAULT, memo: Mutex::default() }
     }
 
     /// Records the tree as it is now. One that is past the limits gives `Code::TooLarge`.
@@ -162,7 +163,8 @@ impl Snapshots {
     /// Makes `folder` a store with the same snapshots. It is safe while others are being taken.
     pub fn copy_to(&self, folder: &Path) -> Result<(), Problem> {
         self.with_store(|store| {
-            let mut copy = Store::open(folder, &self.git)?;
+            let memo = Mutex::default();
+            let mut copy = Store::open(folder, &self.git, &memo)?;
             upkeep::fetch(&copy, store.folder, &store.kept)?;
             copy.kept.clone_from(&store.kept);
             copy.write_refs()?;
@@ -172,7 +174,8 @@ impl Snapshots {
 
     /// Copies a snapshot from the store in `folder`, so that it can be used like one of this tree.
     pub fn import(&mut self, folder: &Path, id: &str) -> Result<(), Problem> {
-        let source = Store::open(folder, &self.git).and_then(|source| source.find(id));
+        let source =
+            Store::open(folder, &self.git, &Mutex::default()).and_then(|source| source.find(id));
         let snapshot = source.map_err(|error| error.into_problem(folder))?;
         self.with_store(|store| {
             if !store.holds(snapshot.commit) {
@@ -186,7 +189,8 @@ impl Snapshots {
 
     /// Nothing stays open between calls, so the user may delete the store at any time.
     fn with_store<T>(&self, work: impl FnOnce(&mut Store) -> Result<T>) -> Result<T, Problem> {
-        let outcome = Store::open(&self.folder, &self.git).and_then(|mut store| work(&mut store));
+        let outcome =
+            Store::open(&self.folder, &self.git, &self.memo).and_then(|mut store| work(&mut store));
         outcome.map_err(|error| error.into_problem(&self.folder))
     }
 

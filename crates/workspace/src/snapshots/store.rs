@@ -10,6 +10,7 @@ use std::fs::{self, DirBuilder, File};
 use std::io::ErrorKind;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
+use std::sync::Mutex;
 
 use jiff::{SignedDuration, Timestamp};
 use loompad_protocol::{Code, Problem};
@@ -17,6 +18,7 @@ use loompad_protocol::{Code, Problem};
 use super::error::{Error, Result};
 use super::git::Git;
 use super::listing::{self, Listing, Trees};
+use super::lock;
 use super::objects::{Hash, Kind, Objects};
 
 const VERSION: u32 = 1;
@@ -34,6 +36,22 @@ pub(super) struct Store<'a> {
     pub kept: Vec<Kept>,
     /// The folder, locked for as long as a process has it open.
     pub lock: File,
+    memo: &'a Mutex<Memo>,
+}
+
+/// `packed-refs` as it was last read or written. With thousands of snapshots, parsing that for
+/// each call would take most of a turn.
+#[derive(Default)]
+pub(super) struct Memo {
+    mark: (usize, String),
+    kept: Vec<Kept>,
+}
+
+impl Memo {
+    /// A change either drops snapshots, or ends the file with a new time.
+    fn mark_of(packed_refs: &str) -> (usize, String) {
+        (packed_refs.len(), packed_refs.lines().next_back().unwrap_or_default().to_owned())
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -45,20 +63,29 @@ pub(super) struct Kept {
 }
 
 impl<'a> Store<'a> {
-    pub fn open(folder: &'a Path, git: &'a Git) -> Result<Self> {
+    pub fn open(folder: &'a Path, git: &'a Git, memo: &'a Mutex<Memo>) -> Result<Self> {
         DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
         let lock = File::open(folder)?;
         lock.lock()?;
-        let mut store = Self { folder, objects: Objects::new(folder, git), kept: Vec::new(), lock };
+        let objects = Objects::new(folder, git);
+        let mut store = Self { folder, objects, kept: Vec::new(), lock, memo };
         match store.read("loom-version")?.map(|version| version.trim().parse()) {
             Some(Ok(VERSION)) => {}
             Some(Ok(_)) => return Err(Error::Newer),
             Some(Err(_)) => return Err(Error::Damaged),
             None => store.initialise()?,
         }
-        store.kept =
-            parse(&store.read("packed-refs")?.unwrap_or_default()).ok_or(Error::Damaged)?;
+        store.kept = store.read_refs()?;
         Ok(store)
+    }
+
+    fn read_refs(&self) -> Result<Vec<Kept>> {
+        let text = self.read("packed-refs")?.unwrap_or_default();
+        let (mut memo, mark) = (lock(self.memo), Memo::mark_of(&text));
+        if memo.mark != mark {
+            *memo = Memo { mark, kept: parse(&text).ok_or(Error::Damaged)? };
+        }
+        Ok(memo.kept.clone())
     }
 
     fn initialise(&self) -> Result<()> {
@@ -127,7 +154,10 @@ impl<'a> Store<'a> {
             let (commit, listing, time) = (commit.id(), listing.id(), taken.strftime(TIME));
             format!("{listing} refs/listings/{time}\n{commit} refs/tags/{time}\n")
         });
-        self.replace("packed-refs", &latest.into_iter().chain(refs).collect::<String>())
+        let text: String = latest.into_iter().chain(refs).collect();
+        self.replace("packed-refs", &text)?;
+        *lock(self.memo) = Memo { mark: Memo::mark_of(&text), kept: self.kept.clone() };
+        Ok(())
     }
 
     /// Makes all that was written safe from a power cut.

@@ -34,6 +34,24 @@ fn the_user_may_run_git_gc_in_it() {
 }
 
 #[test]
+fn what_another_opener_did_to_the_store_is_seen() {
+    let mut tree = Tree::new("echo 1 > a");
+    let [first, second] = tree.run("echo 2 > a");
+    let mut other = Snapshots::new(tree.snapshots.folder.clone(), tree.top.clone(), &tree.env);
+
+    // That leaves as many snapshots as there were.
+    tree.sh("echo 3 > a");
+    let third = other.take().unwrap().id;
+    other.retain(&[second.clone(), third.clone()]).unwrap();
+    assert_eq!(tree.changes(&[second.clone(), third.clone()]), ["M a"]);
+    tree.snapshots.left_out(&first, &[]).unwrap_err();
+
+    // And that leaves the same newest.
+    other.retain(&[third]).unwrap();
+    tree.snapshots.left_out(&second, &[]).unwrap_err();
+}
+
+#[test]
 fn an_unchanged_tree_starts_no_process_and_writes_nothing() {
     let mut tree = Tree::new("git init -q; echo '*.o' > .gitignore; touch a.o; mkfifo pipe");
     tree.spy_on_git("echo \"$@\" >> $home/calls");
