@@ -1,6 +1,29 @@
-//! Unified diffs for a whole file, where an agent gives only its content.
+//! Unified diffs, for where an agent gives only a file's content.
 
-use std::fmt::Write;
+use std::fmt::{Display, Write};
+use std::time::{Duration, Instant};
+
+use similar::udiff::UnifiedHunkHeader;
+use similar::{Algorithm, capture_diff_slices_deadline, group_diff_ops};
+
+/// After this, a diff is finished coarsely. It is still correct.
+const DIFF_TIME: Duration = Duration::from_millis(200);
+
+const CONTEXT_LINES: usize = 3;
+
+pub fn between(old: &str, new: &str) -> String {
+    let [old, new] = [old, new].map(|text| Vec::from_iter(text.split_inclusive('\n')));
+    let deadline = Some(Instant::now() + DIFF_TIME);
+    let ops = capture_diff_slices_deadline(Algorithm::Myers, &old, &new, deadline);
+    let mut hunks = String::new();
+    for hunk in group_diff_ops(ops, CONTEXT_LINES) {
+        _ = writeln!(hunks, "{}", UnifiedHunkHeader::new(&hunk));
+        for change in hunk.iter().flat_map(|op| op.iter_changes(&old, &new)) {
+            add_line(&mut hunks, change.tag(), change.value());
+        }
+    }
+    hunks
+}
 
 pub fn added(content: &str) -> String {
     whole('+', content, |lines| format!("@@ -0,0 +1,{lines} @@\n"))
@@ -15,13 +38,15 @@ fn whole(sign: char, content: &str, header: impl Fn(usize) -> String) -> String 
         return String::new();
     }
     let mut hunk = header(content.lines().count());
-    for line in content.split_inclusive('\n') {
-        let _ = write!(hunk, "{sign}{line}");
-    }
-    if !content.ends_with('\n') {
+    content.split_inclusive('\n').for_each(|line| add_line(&mut hunk, sign, line));
+    hunk
+}
+
+fn add_line(hunk: &mut String, sign: impl Display, line: &str) {
+    _ = write!(hunk, "{sign}{line}");
+    if !line.ends_with('\n') {
         hunk.push_str("\n\\ No newline at end of file\n");
     }
-    hunk
 }
 
 #[cfg(test)]
@@ -33,5 +58,16 @@ mod tests {
         assert_eq!(added("a\r\nb\n"), "@@ -0,0 +1,2 @@\n+a\r\n+b\n");
         assert_eq!(deleted("a"), "@@ -1,1 +0,0 @@\n-a\n\\ No newline at end of file\n");
         assert_eq!(added(""), "");
+    }
+
+    #[test]
+    fn a_change_comes_with_three_lines_on_each_side() {
+        let (old, new) = ("1\n2\n3\n4\n5\r\n6", "1\n2\n3\n4\nfive\r\n6");
+        assert_eq!(
+            between(old, new),
+            "@@ -2,5 +2,5 @@\n 2\n 3\n 4\n-5\r\n+five\r\n 6\n\\ No newline at end of file\n"
+        );
+        assert_eq!(between("", "a\nb\n"), added("a\nb\n"));
+        assert_eq!(between(old, old), "");
     }
 }

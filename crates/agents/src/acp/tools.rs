@@ -1,15 +1,11 @@
 //! Tool calls, which come as a series of partial updates, in Loom's terms.
 
 use std::path::Path;
-use std::time::Duration;
 
 use loompad_protocol::{Approval, Change, FileEdit, ToolCall, ToolKind};
-use similar::TextDiff;
 
 use super::wire::{Tool, ToolContent};
-
-/// After this, a diff is finished coarsely. It is still correct.
-const DIFF_TIME: Duration = Duration::from_millis(200);
+use crate::hunk;
 
 impl Tool {
     pub fn update(&mut self, newer: Self) {
@@ -107,7 +103,7 @@ impl Tool {
                 (None, _) => Change::Added,
             };
             let old_text = old_text.as_deref().unwrap_or_default();
-            Some(FileEdit { path, change, diff: hunks(old_text, new_text) })
+            Some(FileEdit { path, change, diff: hunk::between(old_text, new_text) })
         };
         self.content.iter().flatten().filter_map(edit).collect()
     }
@@ -120,10 +116,6 @@ impl Tool {
     fn arguments(&self) -> Option<String> {
         (!self.raw_input.is_null()).then(|| self.raw_input.to_string())
     }
-}
-
-pub(super) fn hunks(old: &str, new: &str) -> String {
-    TextDiff::configure().timeout(DIFF_TIME).diff_lines(old, new).unified_diff().to_string()
 }
 
 /// Joins a path to a folder, without the `..` by which a subfolder reaches the rest of the tree.

@@ -5,13 +5,13 @@ use std::io::{self, ErrorKind};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use loompad_agents::hunk;
 use loompad_brain::memory::with_memories;
 use loompad_protocol::limits::SETUP_FILE_BYTES;
 use loompad_protocol::{
     Author, Code, Memory, MemoryId, MemoryKind, MemorySync, Problem, Scope, SyncProposal,
 };
 use sha2::{Digest, Sha256};
-use similar::TextDiff;
 
 use super::ProjectActor;
 use crate::host::replace_file;
@@ -62,8 +62,10 @@ impl ProjectActor {
                 path.metadata().map_or(Permissions::from_mode(0o644), |it| it.permissions());
             replace_file(&path, after.as_bytes(), permissions).map_err(failed)?;
         }
-        let patch =
-            TextDiff::from_lines(&before, &after).unified_diff().header(&file, &file).to_string();
+        let patch = match hunk::between(&before, &after) {
+            none if none.is_empty() => none,
+            hunks => format!("--- {file}\n+++ {file}\n{hunks}"),
+        };
         Ok(SyncProposal { file, patch, token, written })
     }
 

@@ -3,8 +3,8 @@
 use loompad_protocol::{Change, FileEdit, ToolResult, ToolStatus};
 use serde_json::Value;
 
-use crate::acp::tools::hunks;
 use crate::acp::wire::{self, Location, Tool};
+use crate::hunk;
 
 pub(super) fn mend(update: &mut Tool) {
     update.mark_new_files();
@@ -70,7 +70,7 @@ pub(super) fn edit(tool: &Tool) -> Option<FileEdit> {
             Some(line.saturating_sub(before.lines().count() + 1))
         };
         let offsets = [skipped("old_line")?, skipped("new_line")?];
-        for line in hunks(&lines(old), &lines(new)).split_inclusive('\n') {
+        for line in hunk::between(&lines(old), &lines(new)).split_inclusive('\n') {
             diff += shifted(line, offsets).as_deref().unwrap_or(line);
         }
     }

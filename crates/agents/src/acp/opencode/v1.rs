@@ -9,10 +9,9 @@ use serde_json::Value;
 use crate::acp::failure::{self, Retry};
 use crate::acp::profile::{Habits, Profile, Signal};
 use crate::acp::settings::Settings;
-use crate::acp::tools::hunks;
 use crate::acp::wire::{Location, Tool, TurnEnd};
 use crate::rpc::RpcError;
-use crate::{Invocation, Launch};
+use crate::{Invocation, Launch, hunk};
 
 #[derive(Default)]
 pub(super) struct V1 {
@@ -99,7 +98,7 @@ impl Profile for V1 {
         if let Some(content) = tool.raw_input["content"].as_str() {
             let (path, old) = (metadata["filepath"].as_str()?, metadata["replaced"].as_str());
             let change = if old.is_some() { Change::Modified } else { Change::Added };
-            let diff = hunks(old.unwrap_or_default(), content);
+            let diff = hunk::between(old.unwrap_or_default(), content);
             return Some(vec![FileEdit { path: path.to_owned(), change, diff }]);
         }
         let edit = |file: &Value| {
