@@ -126,9 +126,14 @@ pub(super) fn change_by_run(
         change.untracked.extend(snapshots.left_out(&change.before, &inside)?);
         change.untracked.extend(snapshots.left_out(&after.id, &inside)?);
     }
-    change.untracked.sort_by(|a, b| a.path.cmp(&b.path));
-    change.untracked.dedup_by(|a, b| a.path == b.path);
+    sort_by_path(&mut change.untracked);
     Ok(change)
+}
+
+/// Of several reasons for one path, the first stays.
+pub(super) fn sort_by_path(untracked: &mut Vec<Untracked>) {
+    untracked.sort_by(|a, b| a.path.cmp(&b.path));
+    untracked.dedup_by(|a, b| a.path == b.path);
 }
 
 pub(super) fn compare(

@@ -20,7 +20,7 @@ const RECALLED: usize = 7;
 impl ProjectActor {
     /// Verifies one proposal about a turn, and commits it as `agent`'s. Returns the memory that
     /// it added or forgot. A proposal that is refused gives [`Code::Invalid`], and stores nothing.
-    pub fn commit_proposal(
+    pub(super) fn commit_proposal(
         &mut self,
         turn: &Turn,
         candidates: &[Memory],
@@ -48,7 +48,7 @@ impl ProjectActor {
     }
 
     /// The text of a run that proposals are checked against.
-    pub fn turn(&self, run: RunId) -> Result<Turn> {
+    fn turn(&self, run: RunId) -> Result<Turn> {
         Turn::read(self.store(), run)?
             .ok_or_else(|| Problem::new(Code::NotFound, format!("there is no run {run}")))
     }

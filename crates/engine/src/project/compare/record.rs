@@ -13,7 +13,7 @@ use loompad_workspace::Snapshots;
 use super::Contest;
 use crate::Result;
 use crate::project::ProjectActor;
-use crate::project::changes::compare;
+use crate::project::changes::{compare, sort_by_path};
 use crate::project::snapshots::{folder_of, open_snapshots};
 
 pub(super) struct Record {
@@ -116,8 +116,7 @@ impl Record {
                 Path::new(&file.path).is_relative() && worktree.path.join(&file.path).exists()
             };
             untracked.extend(self.untracked.iter().filter(is_there).cloned());
-            untracked.sort_by(|a, b| a.path.cmp(&b.path));
-            untracked.dedup_by(|a, b| a.path == b.path);
+            sort_by_path(&mut untracked);
             now = taken.id;
         }
         let change = TreeChange {
