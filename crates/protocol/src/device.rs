@@ -97,4 +97,6 @@ pub struct Proof {
     /// The HMAC-SHA-256, in hex, of the request's `Host`, a newline and the nonce. Its key is the
     /// SHA-256 of the device's token, as lowercase hex text.
     pub mac: String,
+    /// The device was revoked. The key is then the SHA-256 of that text, in the same form.
+    pub revoked: bool,
 }

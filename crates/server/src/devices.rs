@@ -22,9 +22,22 @@ const SEEN_WITHIN: Millis = 60_000;
 
 const NONCE_BYTES: RangeInclusive<usize> = 16..=128;
 
+const REVOCATIONS_KEPT: usize = 1_000;
+
 pub struct Devices {
     file: StateFile,
     records: Mutex<Vec<Record>>,
+    revocations_file: StateFile,
+    /// The newest first.
+    revocations: Mutex<Vec<Revocation>>,
+}
+
+/// What it takes to prove to a device that it was revoked, so that it can delete what it holds.
+#[derive(Serialize, Deserialize)]
+struct Revocation {
+    device: DeviceId,
+    /// The hash of the token's hash, with which nobody can pass for a daemon that admits it.
+    key: String,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -44,7 +57,15 @@ impl Devices {
     pub fn load(home: &Path) -> Result<Self, Problem> {
         let remedy = "pair your devices again with `loom pair`";
         let file = StateFile { path: home.join("devices.json"), remedy };
-        Ok(Self { records: Mutex::new(file.read()?), file })
+        let remedy = "sign out on each device that you have revoked";
+        let revocations_file = StateFile { path: home.join("revoked.json"), remedy };
+        let (records, revocations) = (file.read()?, revocations_file.read()?);
+        Ok(Self {
+            file,
+            records: Mutex::new(records),
+            revocations_file,
+            revocations: Mutex::new(revocations),
+        })
     }
 
     pub fn all(&self) -> Vec<Record> {
@@ -87,6 +108,7 @@ impl Devices {
     pub fn revoke(&self, device: &DeviceId) -> Result<Device, Problem> {
         let record = self.find(device)?;
         self.change(|records| records.retain(|other| other.id != record.id))?;
+        self.remember_revoked(&record);
         record.revoked.cancel();
         Ok(record.device())
     }
@@ -139,10 +161,25 @@ impl Devices {
                 format!("a nonce has {least} to {most} bytes"),
             ));
         }
-        let records = self.records();
-        let record = records.iter().find(|record| record.id == *device).ok_or_else(unknown)?;
-        let key = hmac::Key::new(hmac::HMAC_SHA256, record.token_sha256.as_bytes());
-        Ok(Proof { mac: hex::encode(hmac::sign(&key, format!("{host}\n{nonce}").as_bytes())) })
+        let sign = |key: &str, revoked| {
+            let key = hmac::Key::new(hmac::HMAC_SHA256, key.as_bytes());
+            let mac = hex::encode(hmac::sign(&key, format!("{host}\n{nonce}").as_bytes()));
+            Proof { mac, revoked }
+        };
+        if let Some(record) = self.records().iter().find(|record| record.id == *device) {
+            return Ok(sign(&record.token_sha256, false));
+        }
+        let revocations = self.revocations();
+        let revocation = revocations.iter().find(|it| it.device == *device).ok_or_else(unknown)?;
+        Ok(sign(&revocation.key, true))
+    }
+
+    fn remember_revoked(&self, Record { id, token_sha256, .. }: &Record) {
+        let mut revocations = self.revocations();
+        revocations.insert(0, Revocation { device: id.clone(), key: hash(token_sha256) });
+        revocations.truncate(REVOCATIONS_KEPT);
+        // The token is void either way.
+        _ = self.revocations_file.write(&*revocations);
     }
 
     /// Nothing changes unless it is saved.
@@ -155,6 +192,10 @@ impl Devices {
 
     fn records(&self) -> MutexGuard<'_, Vec<Record>> {
         self.records.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn revocations(&self) -> MutexGuard<'_, Vec<Revocation>> {
+        self.revocations.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -90,9 +90,16 @@ fn the_daemon_proves_that_it_knows_the_token_at_the_address_that_was_called() {
 
     for host in [&api.address, &api.address.replace("127.0.0.1", "localhost")] {
         let expected = shell(&loom, &format!("node -p '{MAC}' {token} {host} {nonce}"));
-        assert_eq!(prove(host).unwrap().mac, expected.trim());
+        assert_eq!(prove(host).unwrap(), Proof { mac: expected.trim().into(), revoked: false });
     }
     assert_eq!(prove("127.0.0.1:1").unwrap_err().code, Code::Forbidden);
     loom.ok(&["device", "revoke", device.id.as_str()]);
-    assert_eq!(prove(&api.address).unwrap_err().code, Code::Unauthorized);
+    let hash = shell(&loom, &format!("printf %s {token} | openssl dgst -sha256 -r"));
+    let expected =
+        shell(&loom, &format!("node -p '{MAC}' {} {} {nonce}", &hash[..64], api.address));
+    assert_eq!(prove(&api.address).unwrap(), Proof { mac: expected.trim().into(), revoked: true });
+    let stranger = json!({ "device": "00000000", "nonce": nonce });
+    let host = format!("Host: {}\r\n", api.address);
+    let refusal = api.json::<Proof>("POST /v1/proof", &host, stranger).unwrap_err();
+    assert_eq!(refusal.code, Code::Unauthorized);
 }
