@@ -1,6 +1,6 @@
 import type { UseMutationResult } from "@tanstack/react-query";
 import { CircleHelp, ShieldQuestion } from "lucide-react";
-import { type MouseEvent, type ReactNode, useState } from "react";
+import type { MouseEvent, ReactNode } from "react";
 import { answer, api } from "../api/client";
 import { useAction } from "../api/queries";
 import type { Reply, ToolKind } from "../api/schema";
@@ -11,6 +11,7 @@ import type { EventOf } from "../thread/rows";
 import { Button } from "../ui/Button";
 import { Input } from "../ui/Field";
 import { Verbatim } from "../ui/Verbatim";
+import { useAnswers } from "./answers";
 import styles from "./Tray.module.css";
 
 const VERBS: Record<ToolKind, string> = {
@@ -22,10 +23,10 @@ const VERBS: Record<ToolKind, string> = {
   other: "use",
 };
 
-function useReply(ask: number): UseMutationResult<unknown, Error, Reply> {
+function useReply(ask: number, onSent: () => void): UseMutationResult<unknown, Error, Reply> {
   const params = { path: { project: useWorkplace().project.id, ask } };
   return useAction((body: Reply) =>
-    answer(api.POST("/v1/projects/{project}/asks/{ask}", { params, body })),
+    answer(api.POST("/v1/projects/{project}/asks/{ask}", { params, body })).then(onSent),
   );
 }
 
@@ -36,8 +37,8 @@ function ignoreRepeat(click: MouseEvent): void {
 
 /** Nothing of it is clipped or hidden, since the user approves exactly this. */
 export function ApprovalCard({ event }: { event: EventOf<"approval_asked"> }): ReactNode {
-  const reply = useReply(event.id);
-  const [reason, setReason] = useState("");
+  const [[reason = ""], setAnswers] = useAnswers(event, 1);
+  const reply = useReply(event.id, () => setAnswers([]));
   const detail = revealed(event.detail ?? "");
   return (
     <section aria-label="Approval" className={`card padded stack ${styles.ask}`} data-tone="warn">
@@ -66,7 +67,7 @@ export function ApprovalCard({ event }: { event: EventOf<"approval_asked"> }): R
           aria-label="Why you deny it"
           placeholder="Why not? (optional)"
           value={reason}
-          onChange={(event) => setReason(event.target.value)}
+          onChange={(typed) => setAnswers([typed.target.value])}
         />
       </fieldset>
     </section>
@@ -74,8 +75,8 @@ export function ApprovalCard({ event }: { event: EventOf<"approval_asked"> }): R
 }
 
 export function QuestionCard({ event }: { event: EventOf<"question_asked"> }): ReactNode {
-  const reply = useReply(event.id);
-  const [answers, setAnswers] = useState(event.parts.map(() => ""));
+  const [answers, setAnswers] = useAnswers(event, event.parts.length);
+  const reply = useReply(event.id, () => setAnswers([]));
   return (
     <form
       aria-label="Question"
