@@ -2,7 +2,7 @@
 
 import { chromium } from "@playwright/test";
 import jsQR from "jsqr";
-import { button, dialog, lastRequest, thread, turnsEnded } from "./support/actions";
+import { button, dialog, editor, lastRequest, thread, turnsEnded } from "./support/actions";
 import { launchOptions } from "./support/browser";
 import { connection, group, PHONE, resume, tapSend, title, workerIsActive } from "./support/phone";
 import { test as base, expect, expectAccessible } from "./support/test";
@@ -122,6 +122,11 @@ test("without HTTPS a phone still works, and is told what notifications need", a
   await tapSend(phone, "Over plain HTTP.");
   await turnsEnded(phone, 1);
   expect((await lastRequest(loom)).text).toContain("Over plain HTTP.");
+  await thread(phone).getByText("Over plain HTTP.").tap();
+  await button(phone.getByRole("article", { name: "You" }), "Copy").tap();
+  await expect(phone.getByText("Copied.")).toBeVisible();
+  await editor(phone).press("ControlOrMeta+v");
+  await expect(editor(phone)).toHaveValue("Over plain HTTP.");
 
   await phone.goBack();
   await button(phone, "Settings").tap();
