@@ -46,6 +46,11 @@ test("pairing with another grant keeps the draft, and revokes the old token", as
   await page.goto(link);
   await expect.poll(() => loom.json("device", "list")).toMatchObject([{ terminal: false }]);
   await expect(editor(page)).toHaveValue("Half a thought");
+
+  await page.keyboard.press("ControlOrMeta+k");
+  await page.keyboard.type("toggle the");
+  await expect(page.getByRole("option")).toContainText(["right panel", "sidebar"]);
+  await expect(page.getByRole("option", { name: "terminal" })).toHaveCount(0);
 });
 
 test("a revoked browser is signed out at once", async ({ loom, page, open }) => {

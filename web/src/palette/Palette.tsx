@@ -4,6 +4,7 @@ import { type KeyboardEvent, type ReactNode, use, useId, useState } from "react"
 import { installed, useAgents } from "../agents/agents";
 import { answer, api, problemOf } from "../api/client";
 import { useLive } from "../api/live";
+import { useTerminalGrant } from "../api/session";
 import { ago } from "../lib/format";
 import { isComposing, stepChoice } from "../lib/keys";
 import { dotted, matches } from "../lib/text";
@@ -85,10 +86,11 @@ function useCommands(): Command[] {
   const projects = useLive((live) => live.projects)?.map((it) => it.project) ?? [];
   const agents = installed(useAgents().data);
   const cards = useQuery(cardsQuery(workplace?.project.id)).data ?? [];
+  const hasGrant = useTerminalGrant();
   return [
     ...(workplace ? chatCommands(workplace, agents, cards) : []),
     ...generalCommands(projects),
-  ];
+  ].filter((command) => hasGrant || !command.needsGrant);
 }
 
 /** What the project's log has on a text. */

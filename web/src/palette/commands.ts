@@ -39,6 +39,8 @@ export interface Command {
   icon: LucideIcon;
   /** Its keys, or what kind of thing it is. */
   aside?: string;
+  /** A device without the terminal's grant would be refused. */
+  needsGrant?: boolean;
   run: () => unknown;
 }
 
@@ -49,6 +51,7 @@ export function generalCommands(projects: Project[]): Command[] {
       name: "New project",
       icon: FolderPlus,
       aside: "P",
+      needsGrant: true,
       run: () => openDialog({ kind: "newProject" }),
     },
     { name: "Switch theme", icon: SunMoon, run: toggleTheme },
@@ -67,6 +70,7 @@ export function generalCommands(projects: Project[]): Command[] {
     ...Object.entries(PAGES).map(([settings, name]) => ({
       name: `Settings: ${name}`,
       icon: Settings,
+      needsGrant: settings !== "device",
       run: () => navigate({ settings }),
     })),
   ];
@@ -101,7 +105,13 @@ export function chatCommands(workplace: Workplace, agents: Agent[], cards: Card[
       icon,
       run: () => showRail(view as RailView),
     })),
-    { name: "Toggle the terminal", icon: SquareTerminal, aside: "Ctrl `", run: toggleTerminal },
+    {
+      name: "Toggle the terminal",
+      icon: SquareTerminal,
+      aside: "Ctrl `",
+      needsGrant: true,
+      run: toggleTerminal,
+    },
     {
       name: "Toggle the right panel",
       icon: PanelRight,
