@@ -1,4 +1,4 @@
-// Measures the app at a sign-in link, for `cargo xtask bench web`. Prints JSON.
+// Measures the app at a sign-in link, for `cargo xtask bench web` and `scale`. Prints JSON.
 
 import { chromium } from "@playwright/test";
 
@@ -47,6 +47,28 @@ async function sendAndAwait(text, ending) {
   );
 }
 
+async function longestTasks() {
+  const scrolling = await longestTaskDuring(() =>
+    page.evaluate(async () => {
+      const thread = document.querySelector("[aria-label=Thread]");
+      for (let frame = 0; frame < 1_500; frame++) {
+        thread.scrollBy(0, -150);
+        await new Promise(requestAnimationFrame);
+      }
+    }),
+  );
+
+  await page.reload();
+  await page.evaluate("usable");
+  await page.waitForLoadState("networkidle");
+  const reply = await longestTaskDuring(() => sendAndAwait("Go on.", "The end"));
+  await page.getByRole("button", { name: /^Agent: / }).click();
+  await page.getByRole("menuitemradio", { name: "scripted" }).click();
+  const commands = await longestTaskDuring(() => sendAndAwait("logs 3000", "2999"));
+
+  return { scrolling, streaming: Math.max(reply, commands) };
+}
+
 await page.goto(process.argv[2]);
 await page.evaluate("usable");
 await page.waitForLoadState("networkidle");
@@ -64,25 +86,6 @@ while (loads.length < 20) {
   await page.waitForLoadState("networkidle");
 }
 
-const scrolling = await longestTaskDuring(() =>
-  page.evaluate(async () => {
-    const thread = document.querySelector("[aria-label=Thread]");
-    for (let frame = 0; frame < 1_500; frame++) {
-      thread.scrollBy(0, -150);
-      await new Promise(requestAnimationFrame);
-    }
-  }),
-);
-
-await page.reload();
-await page.evaluate("usable");
-await page.waitForLoadState("networkidle");
-const reply = await longestTaskDuring(() => sendAndAwait("Go on.", "The end"));
-await page.getByRole("button", { name: /^Agent: / }).click();
-await page.getByRole("menuitemradio", { name: "scripted" }).click();
-const commands = await longestTaskDuring(() => sendAndAwait("logs 3000", "2999"));
-
-console.log(
-  JSON.stringify({ scriptBytes, loads, scrolling, streaming: Math.max(reply, commands) }),
-);
+const tasks = process.argv.includes("--only-loads") ? {} : await longestTasks();
+console.log(JSON.stringify({ scriptBytes, loads, ...tasks }));
 await browser.close();

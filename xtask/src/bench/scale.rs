@@ -15,7 +15,7 @@ use tokio::runtime::Builder;
 
 use super::recall::time;
 use super::transcript::Writer;
-use super::{Figure, millis, p95_of, timed};
+use super::{Figure, millis, p95_of, timed, web};
 
 const ROUNDS: usize = 20;
 
@@ -74,6 +74,7 @@ fn measure(loom: &Loom, thousands: usize) -> Result<Column> {
         terminal.wait_for("scripted · edit");
         Ok(start.elapsed())
     })?;
+    column.note("Web app: from a reload to a usable chat", web::reload(loom)?);
     let Figure { measure, result, .. } =
         Figure::peak_memory("Daemon memory at its highest", loom, 0)?;
     column.0.push((measure, result));

@@ -1,21 +1,19 @@
 //! The web app in a real browser, on a chat of 100k events. `web/e2e/bench.js` does the measuring.
 
-use std::process::Stdio;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use loompad_testkit::{Loom, Reply, browser};
 use serde_json::Value;
 
 use super::transcript::Writer;
 use super::{Figure, p95_of, timed};
-use crate::web;
+use crate::{program, web};
 
 const SECTION: &str = "## The _ _\n\nI changed `@` so that the **_** is _ before the _ _.\n\n\
     - _ the _ in `/`\n- _ every _ _\n\n```rust\nlet _ = @(&_, #);\n```\n\n";
 
 pub fn measure(loom: &Loom) -> Result<Vec<Figure>> {
-    browser::install()?;
     let mut writer = Writer::new();
     loom.write("../chat.jsonl", writer.transcript(100_000));
     timed(&mut loom.cli(&["import", "../chat.jsonl"]))?;
@@ -25,13 +23,7 @@ pub fn measure(loom: &Loom) -> Result<Vec<Figure>> {
     let reply: String = (0..400).map(|_| writer.fill(SECTION)).collect();
     loom.model().script([Reply::text(reply + "The end.")]);
 
-    let link = loom.ok(&["web", "--no-open"]);
-    let output =
-        web::browser_script("bench")?.arg(link.trim()).stderr(Stdio::inherit()).output()?;
-    ensure!(output.status.success(), "the browser could not measure");
-    let found: Value = serde_json::from_slice(&output.stdout)?;
-    let time = |millis: &Value| Some(Duration::from_secs_f64(millis.as_f64()? / 1e3));
-    let loads = found["loads"].as_array().context("no loads")?.iter().filter_map(time).collect();
+    let found = in_browser(loom, &[])?;
     let longest_task = |name: &str, key: &str| -> Result<Figure> {
         let taken = time(&found[key]).with_context(|| format!("no {key}"))?;
         let figure = Figure::time(format!("Web app: the longest task {name}"), taken, 50);
@@ -46,8 +38,33 @@ pub fn measure(loom: &Loom) -> Result<Vec<Figure>> {
             budget: "250 kB".into(),
             is_met: script <= 250,
         },
-        Figure::time("Web app: from a reload to a usable chat of 100k events", p95_of(loads), 300),
+        Figure::time(
+            "Web app: from a reload to a usable chat of 100k events",
+            usable(&found)?,
+            300,
+        ),
         longest_task("in scrolling back through it", "scrolling")?,
         longest_task("as a long reply and 3,000 commands stream in", "streaming")?,
     ])
+}
+
+/// From a reload until the current chat can be used.
+pub fn reload(loom: &Loom) -> Result<Duration> {
+    usable(&in_browser(loom, &["--only-loads"])?)
+}
+
+fn in_browser(loom: &Loom, flags: &[&str]) -> Result<Value> {
+    browser::install()?;
+    let link = loom.ok(&["web", "--no-open"]);
+    let mut script = web::browser_script("bench")?;
+    let found = program::output(script.arg(link.trim()).args(flags))?;
+    Ok(serde_json::from_str(&found)?)
+}
+
+fn usable(found: &Value) -> Result<Duration> {
+    Ok(p95_of(found["loads"].as_array().context("no loads")?.iter().filter_map(time).collect()))
+}
+
+fn time(millis: &Value) -> Option<Duration> {
+    Some(Duration::from_secs_f64(millis.as_f64()? / 1e3))
 }
