@@ -3,6 +3,7 @@
 import type { ElementContent, RootContent } from "hast";
 import { useEffect } from "react";
 import { create } from "zustand";
+import type { Lowlight } from "./grammars";
 import "./highlight.css";
 
 export interface Token {
@@ -10,24 +11,30 @@ export interface Token {
   className?: string;
 }
 
-type Lowlight = typeof import("./grammars").lowlight;
-
 /** A longer text would hold the page up. */
 const LONGEST = 8_000;
 
 const useGrammars = create<{ lowlight?: Lowlight }>(() => ({}));
 
+let isAskedFor = false;
+
+async function load(): Promise<void> {
+  if (isAskedFor) return;
+  isAskedFor = true;
+  try {
+    useGrammars.setState({ lowlight: await (await import("./grammars")).build() });
+  } catch {
+    // The code stays plain, and the next piece of it asks again.
+    isAskedFor = false;
+  }
+}
+
 /** A function that splits code into tokens. A language is a name or a file extension. */
 export function useHighlighter(language: string | undefined): (code: string) => Token[] {
   const lowlight = useGrammars((state) => state.lowlight);
   useEffect(() => {
-    if (language && !lowlight) {
-      import("./grammars").then(
-        ({ lowlight }) => useGrammars.setState({ lowlight }),
-        () => {},
-      );
-    }
-  }, [language, lowlight]);
+    if (language) void load();
+  }, [language]);
   return (code) =>
     language && lowlight?.registered(language) && code.length <= LONGEST
       ? lowlight.highlight(language, code).children.flatMap((node) => tokens(node))
