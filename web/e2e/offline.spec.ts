@@ -1,8 +1,8 @@
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { gunzipSync } from "node:zlib";
-import { editor, lastRequest, outbox, said, thread, turnsEnded } from "./support/actions";
+import { button, editor, lastRequest, outbox, said, thread, turnsEnded } from "./support/actions";
 import {
   connection,
   group,
@@ -139,7 +139,7 @@ test("sockets that died in a sleep are noticed on waking, and the thread catches
   await expect(title(page)).toHaveText("Renamed at the desk");
 });
 
-test("a device that was revoked while it was offline forgets its chats once it is back", async ({
+test("a device that was revoked while it was offline forgets all that was said and typed", async ({
   loom,
   page,
   context,
@@ -153,13 +153,47 @@ test("a device that was revoked while it was offline forgets its chats once it i
   await context.setOffline(true);
   await page.reload();
   await tapSend(page, "Another secret.");
+  await editor(page).fill("A secret draft");
   await loom.run("device", "revoke", (await loom.json("device", "list"))[0].id);
+  await loom.run("down");
+  await loom.run("up");
 
   await context.setOffline(false);
   await expect(title(page)).toHaveText("Sign in to Loom");
-  expect(await stored(page)).not.toContain("launch is a secret");
-  expect(await stored(page)).toContain("Another secret.");
-  expect(await said(loom)).toEqual(["The launch is a secret."]);
+  await expect(page.getByText("This device was revoked")).toBeVisible();
+  expect(await stored(page)).not.toMatch(/secret|loom_/);
+
+  await page.goto((await loom.json("pair", "--detach"))[0].link);
+  await resume(page);
+  await expect(editor(page)).toHaveValue("");
+  await tapSend(page, "Afresh.");
+  await turnsEnded(page, 2);
+  expect(await said(loom)).toEqual(["The launch is a secret.", "Afresh."]);
+});
+
+test("what an earlier sign-in left unsent goes only once the user has seen it", async ({
+  loom,
+  page,
+  pair,
+}) => {
+  await loom.run("chat", "new");
+  await pair();
+  await resume(page);
+  await loom.run("down");
+  await expect(page.getByText("Loom is offline")).toBeVisible();
+  await tapSend(page, "Delete the staging data.");
+  rmSync(`${loom.env.LOOM_HOME}/devices.json`);
+  await loom.run("up");
+  await expect(page.getByText("does not know this device")).toBeVisible();
+
+  await page.getByLabel("Pairing code").fill((await loom.json("pair", "--detach"))[0].code);
+  await button(page, "Pair this device").tap();
+  await expect(outbox(page)).toContainText("before this device signed in anew");
+  await expect(button(page, "Agent: claude")).toBeEnabled();
+  expect(await said(loom)).toEqual([]);
+  await button(outbox(page), "Try again").tap();
+  await turnsEnded(page, 1);
+  expect(await said(loom)).toEqual(["Delete the staging data."]);
 });
 
 test("whatever takes the daemon's port gets neither the token nor a message", async ({
@@ -181,7 +215,7 @@ test("whatever takes the daemon's port gets neither the token nor a message", as
     page,
     (request, response) => {
       listen(request);
-      response.end(JSON.stringify({ mac: "00".repeat(32) }));
+      response.end(JSON.stringify({ mac: "00".repeat(32), revoked: heard.length % 2 === 0 }));
     },
     listen,
   );
@@ -228,7 +262,11 @@ test("after a sleep the token waits for a new proof", async ({ loom, page, pair 
   await turnsEnded(page, 1);
 });
 
-test("a half-typed answer outlives a lost connection", async ({ loom, page, pair }) => {
+test("a half-typed answer outlives a lost connection and a reload", async ({
+  loom,
+  page,
+  pair,
+}) => {
   await loom.script({ act: { question: { text: "Which store?", options: ["SQLite", "Redis"] } } });
   await loom.run("chat", "new");
   const setOffline = await cuttable(page);
@@ -242,6 +280,13 @@ test("a half-typed answer outlives a lost connection", async ({ loom, page, pair
   await setOffline(false);
   await expect(notice).toHaveCount(0);
   await expect(answer).toHaveValue("A plain fi");
+  await page.reload();
+  await expect(answer).toHaveValue("A plain fi");
+
+  await button(page, "Answer").tap();
+  await turnsEnded(page, 1);
+  expect((await lastRequest(loom)).text).toContain("A plain fi");
+  expect(await page.evaluate(() => localStorage["loom.answers"])).not.toContain("A plain fi");
 });
 
 test("a read that fails after a reconnect is tried again", async ({ loom, page, pair }) => {

@@ -247,4 +247,8 @@ test("a typed code pairs once, and signing out leaves nothing behind", async ({
   expect(await loom.json("device", "list")).toEqual([]);
   await enter(code);
   await expect(page.getByRole("alert")).toContainText("used");
+
+  await enter((await loom.json("pair", "--detach"))[0].code);
+  await expect(button(page, "Sign out")).toBeVisible();
+  await expect(dialog(page, "Sign out?")).toHaveCount(0);
 });

@@ -6,7 +6,7 @@ import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, randomBytes, utf8ToBytes } from "@noble/hashes/utils.js";
 import createClient from "openapi-fetch";
 import type { DeviceToken, paths } from "./schema";
-import { setDisowned, useSession } from "./session";
+import { setDisowned, setRevoked, useSession } from "./session";
 
 const PATIENCE = 10_000;
 const ASK_AGAIN = 3_000;
@@ -50,9 +50,15 @@ async function challenge({ id, token }: DeviceToken): Promise<void> {
     signal: AbortSignal.timeout(PATIENCE),
   });
   if (response.status === 401) setDisowned(token, true);
-  // Not with `crypto.subtle`, which a page lacks on a tailnet without HTTPS.
-  const key = utf8ToBytes(bytesToHex(sha256(utf8ToBytes(token))));
+  const key = utf8ToBytes(data?.revoked ? hash(hash(token)) : hash(token));
   const mac = bytesToHex(hmac(sha256, key, utf8ToBytes(`${location.host}\n${nonce}`)));
   if (data?.mac !== mac) throw new Error("the listener is not this browser's daemon");
-  setDisowned(token, false);
+  if (!data.revoked) return setDisowned(token, false);
+  setRevoked(token);
+  throw new Error("this browser was revoked");
+}
+
+/** Not with `crypto.subtle`, which a page lacks on a tailnet without HTTPS. */
+function hash(text: string): string {
+  return bytesToHex(sha256(utf8ToBytes(text)));
 }

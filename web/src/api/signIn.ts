@@ -15,7 +15,7 @@ export async function signIn(pairing: string): Promise<void> {
     const held = await provenToken().catch(() => undefined);
     const body = { pairing, held, name: deviceName(navigator) };
     const device = await answer(api.POST("/v1/sign-in", { body }));
-    useSession.setState({ device, isDisowned: false });
+    useSession.setState({ device }, true);
     if (held && held === before?.token && held !== device.token) retire(before);
     useSignIn.setState({ problem: undefined });
   } catch (error) {

@@ -1,5 +1,4 @@
 import type { Attachment, Mode } from "../api/schema";
-import { onSignOut } from "../api/session";
 import { remembered } from "../lib/remembered";
 import type { Workplace } from "../shell/workplace";
 
@@ -20,8 +19,6 @@ export interface Draft {
 const BLANK: Draft = { text: "", attachments: [], choices: {} };
 
 const useDrafts = remembered<Record<string, Draft | undefined>>("drafts", {});
-
-onSignOut(() => useDrafts.setState({}, true));
 
 const keyOf = ({ project, chat }: Workplace["ids"]): string => `${project}/${chat}`;
 

@@ -13,10 +13,7 @@ import { installedWorker, installWorker } from "./worker";
 /** What the user last said. A subscription can lapse without their saying anything. */
 export const usePushChoice = remembered<{ wanted?: boolean }>("push", {});
 
-onSignOut(() => {
-  usePushChoice.setState({}, true);
-  void unsubscribe();
-});
+onSignOut(() => void unsubscribe());
 
 onLockOut(() => void dismissNotifications());
 

@@ -213,3 +213,20 @@ test("through losses, reloads and two tabs, what is not cancelled runs once and 
     expect(tabs[1].read()).toEqual([]);
   }
 });
+
+test("each letter that is held waits for the user, and one that had arrived runs once", async () => {
+  const { daemon, outbox } = setUp();
+  const [arrived, unsent] = [write(outbox, "arrived"), write(outbox, "unsent")];
+  daemon.fault = () => "answer";
+  await outbox.flush();
+  daemon.fault = () => undefined;
+
+  outbox.holdAll();
+  expect(outbox.find(arrived).problem.message).toContain("may have arrived");
+  outbox.retry(arrived);
+  await outbox.flush();
+  expect(daemon.queue).toEqual(["arrived"]);
+  outbox.retry(unsent);
+  await outbox.flush();
+  expect(daemon.queue).toEqual(["arrived", "unsent"]);
+});

@@ -40,6 +40,19 @@ const FULL: Problem = {
   hint: "Attach long text as a file, or clear some drafts.",
 };
 
+const HELD: Record<"unsent" | "posted", Problem> = {
+  unsent: {
+    code: "forbidden",
+    message: "it was written before this device signed in anew",
+    hint: "Try again if you still want it sent.",
+  },
+  posted: {
+    code: "forbidden",
+    message: "it left before this device signed in anew, and may have arrived",
+    hint: "Try again sends it only if it did not.",
+  },
+};
+
 export class Outbox {
   /** Oldest first. */
   readonly store = createStore<{ letters: Letter[] }>(() => ({ letters: [] }));
@@ -104,9 +117,12 @@ export class Outbox {
     if (this.find(id)?.state === "refused") this.#change(id, { state: "unsent" });
   }
 
-  clear(): void {
-    for (const { id } of this.read()) this.#remove(id);
-    this.storage.removeItem(CANCELLED);
+  /** None of the letters goes until the user has seen it, and tries it again. */
+  holdAll(): void {
+    for (const { id, state } of this.read()) {
+      if (state === "unsent" || state === "posted")
+        this.#change(id, { state: "refused", problem: HELD[state] });
+    }
   }
 
   /** Posts what is due, each chat's in order. It says whether the daemon answered for all of that. */

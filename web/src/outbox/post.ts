@@ -5,7 +5,7 @@ import { answer, api, problemOf } from "../api/client";
 import { onConnected, useLive } from "../api/live";
 import { queries } from "../api/queries";
 import type { Problem } from "../api/schema";
-import { onSignOut } from "../api/session";
+import { onSignOut, onSuccession } from "../api/session";
 import { commandsQuery } from "../composer/commands";
 import { commandName } from "../composer/completion";
 import { withdraw } from "../thread/requests";
@@ -24,7 +24,9 @@ const TOO_LATE: Problem = {
 
 export const outbox = new Outbox(localStorage, { isNative, deliver, withdraw: recall });
 
-onSignOut(() => outbox.clear());
+// Its storage has been emptied.
+onSignOut(() => outbox.read());
+onSuccession(() => outbox.holdAll());
 
 let timer: ReturnType<typeof setTimeout> | undefined;
 

@@ -6,10 +6,9 @@ import { AgentKindsProvider } from "../agents/AgentKindsProvider";
 import { installWorker } from "../install/worker";
 import { navigate, useRoute } from "../navigation/location";
 import { DialogHost } from "../shell/DialogHost";
-import { closeDialog } from "../shell/dialogs";
+import { closeAllDialogs } from "../shell/dialogs";
 import { useLocated } from "../shell/locate";
 import { WorkplaceContext } from "../shell/workplace";
-import { usePrompt } from "../ui/prompts";
 import { ChatScreen, MissingChat } from "./ChatScreen";
 import { Home } from "./Home";
 import { keepLastState } from "./lastState";
@@ -21,7 +20,8 @@ export function enter(): () => void {
   document.documentElement.dataset.shell = "phone";
   fitViewport(left.signal);
   keepLastState(left.signal);
-  addEventListener("popstate", closeSheets, left);
+  // They belong to the screen that a swipe has just closed.
+  addEventListener("popstate", closeAllDialogs, left);
   // This puts the home screen below a chat that a link or a notification has opened.
   navigate({});
   // Without one, the app only does not open offline.
@@ -51,10 +51,4 @@ export function View(): ReactNode {
       </AgentKindsProvider>
     </WorkplaceContext>
   );
-}
-
-/** They belong to the screen that a swipe has just closed. */
-function closeSheets(): void {
-  closeDialog();
-  usePrompt.setState({ prompt: undefined });
 }

@@ -14,7 +14,7 @@ export function SignedOut(): ReactNode {
   const problem = useSignIn((state) => state.problem);
   const [code, setCode] = useState("");
   const pairing = useAction(signIn);
-  const isDisowned = useSession((session) => session.device !== null);
+  const { isDisowned, wasRevoked } = useSession();
   useEffect(awaitDaemon, []);
   return (
     <main className={`scroll ${styles.page}`}>
@@ -36,8 +36,13 @@ export function SignedOut(): ReactNode {
         </p>
         {isDisowned && (
           <p className="muted">
-            This device was revoked, or another program has Loom's port. Its drafts and unsent
-            messages are kept.
+            What answers on Loom's port does not know this device. Its drafts and unsent messages
+            are kept.
+          </p>
+        )}
+        {wasRevoked && (
+          <p className="muted">
+            This device was revoked, so its drafts and unsent messages were deleted.
           </p>
         )}
         <Field label="Pairing code">

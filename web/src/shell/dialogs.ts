@@ -1,5 +1,7 @@
 import { create } from "zustand";
 import type { Attachment, Mode } from "../api/schema";
+import { onLockOut } from "../api/session";
+import { usePrompt } from "../ui/prompts";
 
 export interface TaskSeed {
   task?: string;
@@ -27,10 +29,17 @@ export type OpenDialog =
 
 export const useDialog = create<{ dialog?: OpenDialog }>(() => ({}));
 
+onLockOut(closeAllDialogs);
+
 export function openDialog(dialog: OpenDialog): void {
   useDialog.setState({ dialog });
 }
 
 export function closeDialog(): void {
   useDialog.setState({ dialog: undefined });
+}
+
+export function closeAllDialogs(): void {
+  closeDialog();
+  usePrompt.setState({ prompt: undefined });
 }
