@@ -10,14 +10,32 @@ const BASE = "/app/";
 /** What is of no use without the daemon, or only to a few, is fetched when it is wanted. */
 const NOT_KEPT = /grammars|Terminal|cyrillic|vietnamese|-512\.png|\.(txt|html)$/;
 
-/** What both shells need goes in one file, not in one for each pane that shares some of it. */
+/** After the first script, what both shells need goes in one file and not in one for each pane. */
 const CHUNKS = [
+  { name: "start", test: /\/main\.ts$/ },
   {
     name: "app",
-    test: /\/(main|views|locate|summary|DialogHost|Dock\w+|AgentKindsProvider)\.tsx?$/,
+    test: /\/(App|views|locate|summary|DialogHost|Dock\w+|AgentKindsProvider)\.tsx?$/,
   },
   { name: "app", test: /lucide-react|\/(Meter|Switch|layout|pages|sections)\./, minShareCount: 2 },
 ];
+
+/** The page asks for what both shells need beside its first script, and not after that has run. */
+const preload: Plugin = {
+  name: "preload",
+  transformIndexHtml: (_, { bundle = {} }) =>
+    Object.keys(bundle)
+      .filter((name) => name.startsWith("assets/app-"))
+      .map((name) => ({
+        tag: "link",
+        attrs: {
+          rel: name.endsWith(".css") ? "stylesheet" : "modulepreload",
+          crossorigin: true,
+          href: BASE + name,
+        },
+        injectTo: "head",
+      })),
+};
 
 /** Writes the service worker, with the list of the files that it keeps. */
 const worker: Plugin = {
@@ -54,7 +72,7 @@ const gzip: Plugin = {
 
 export default defineConfig({
   base: BASE,
-  plugins: [react(), worker, gzip],
+  plugins: [react(), preload, worker, gzip],
   build: {
     outDir: "../crates/server/app",
     emptyOutDir: true,

@@ -98,6 +98,28 @@ test("a long chat draws few rows, pages both ways, and is searched from the pale
   await scrollUntil(2_500, 1e6);
 });
 
+test("the first screen reads one page of a long chat, and fills the view", async ({
+  loom,
+  page,
+  open,
+}) => {
+  const turn = (n) => [
+    { type: "user", text: `Step ${n}.` },
+    { type: "assistant", agent: "claude", text: `Done.\n\n\`\`\`rust\nlet step = ${n};\n\`\`\`` },
+  ];
+  await importChat(loom, Array.from({ length: 1_000 }, (_, n) => turn(n)).flat());
+  await open();
+  const reads = [];
+  page.on("request", (it) => it.url().includes("/events") && reads.push(new URL(it.url()).search));
+  await page.reload();
+  await expect(thread(page).getByText("let step = 999;")).toBeInViewport();
+  await expect(thread(page).getByText("Step 997.")).toBeInViewport();
+  await expect(thread(page).locator(".hljs-keyword").last()).toHaveText("let");
+  await expect.poll(() => thread(page).evaluate((list) => list.scrollTop)).toBeGreaterThan(3_000);
+  await expect(thread(page).getByText("let step = 999;")).toBeInViewport();
+  expect(reads).toEqual([expect.stringMatching(/^\?chat=\d+&limit=150$/)]);
+});
+
 test("the thread stays at its end as the window changes, and lets go for the reader", async ({
   loom,
   page,

@@ -42,6 +42,11 @@ function keep(text: string, content: ReactNode): void {
   if (parsed.size > KEPT) parsed.delete(oldest);
 }
 
+/** Parses a text that is about to be shown, so that it needs no stand-in. */
+export function prepare(text: string): void {
+  keep(text, parsed.get(text) ?? parse(text));
+}
+
 export const Markdown = memo(function Markdown({
   text,
   isDraft,

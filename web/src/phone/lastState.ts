@@ -2,7 +2,7 @@
 
 import { dehydrate, hydrate, type Query } from "@tanstack/react-query";
 import { LAST_STATE, useLive } from "../api/live";
-import { queries } from "../api/queries";
+import { queries, refresh } from "../api/queries";
 import type { Card } from "../api/schema";
 import { admitted, onLockOut } from "../api/session";
 import { cardsQuery } from "../projects/chats";
@@ -30,7 +30,7 @@ export function keepLastState(signal: AbortSignal): void {
       ...queries.getQueryDefaults(queryKey),
       gcTime: 24 * 3_600_000,
     });
-  if (!useLive.getState().projects) restore();
+  if (tails.length === 0) restore();
   for (const stop of [useLive.subscribe(saveSoon), queries.getQueryCache().subscribe(saveSoon)])
     signal.addEventListener("abort", stop);
   // A phone may end a page that is out of sight without another word.
@@ -67,7 +67,9 @@ function restore(): void {
     const last: Snapshot | null = JSON.parse(localStorage.getItem(LAST_STATE) ?? "null");
     if (!last || last.owner !== owner()) return;
     hydrate(queries, { queries: last.queries });
-    useLive.setState({ projects: last.projects });
+    // The daemon may have answered before this shell was loaded.
+    if (useLive.getState().projects) void refresh([]);
+    else useLive.setState({ projects: last.projects });
     tails = last.tails;
   } catch {
     localStorage.removeItem(LAST_STATE);

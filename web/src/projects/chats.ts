@@ -8,7 +8,9 @@ import { changeDraft } from "../composer/draft";
 import { navigate, useRoute } from "../navigation/location";
 import { prompt } from "../ui/prompts";
 
-export function cardsQuery(project: string | undefined): UseQueryOptions<Card[]> {
+export function cardsQuery(
+  project: string | undefined,
+): Pick<UseQueryOptions<Card[]>, "queryKey" | "queryFn"> {
   return {
     queryKey: liveKey(project ?? "", "cards"),
     queryFn: project
@@ -17,7 +19,7 @@ export function cardsQuery(project: string | undefined): UseQueryOptions<Card[]>
   };
 }
 
-export function titleOf(chat: Chat): string {
+export function titleOf(chat: Pick<Chat, "title">): string {
   return chat.title || "Untitled";
 }
 
@@ -64,7 +66,7 @@ export async function forkChat(project: string, chat: number, through?: number):
   await openChat(project, fork.id);
 }
 
-export function askToRename(project: string, chat: Chat): void {
+export function askToRename(project: string, chat: Pick<Chat, "id" | "title">): void {
   const params = { path: { project, chat: chat.id } };
   prompt({
     title: "Rename the chat",
@@ -75,7 +77,7 @@ export function askToRename(project: string, chat: Chat): void {
   });
 }
 
-export function askToDelete(project: string, chat: Chat): void {
+export function askToDelete(project: string, chat: Pick<Chat, "id" | "title">): void {
   prompt({
     title: "Delete this chat?",
     body: `Loom removes the history of “${titleOf(chat)}” for good. Your files stay as they are, and so do the agents' own records.`,

@@ -1,31 +1,29 @@
-import { type ReactNode, useEffect } from "react";
-import { followProjects } from "../api/live";
-import { reportPresence } from "../api/presence";
+import { CSPProvider } from "@base-ui/react/csp-provider";
+import { QueryClientProvider } from "@tanstack/react-query";
+import { type ReactNode, StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import { queries } from "../api/queries";
 import { admitted, useSession } from "../api/session";
-import { keepSubscribed } from "../install/push";
-import { followBuilds } from "../install/updates";
-import { keepPosting } from "../outbox/post";
 import { Boundary } from "../ui/Boundary";
 import { Toaster } from "../ui/Toaster";
 import { SignedOut } from "./SignedOut";
 import { useShell } from "./shells";
 
-export function App(): ReactNode {
-  const token = useSession((session) => admitted(session)?.token);
-  return (
-    <>
-      <Boundary>{token ? <SignedIn key={token} /> : <SignedOut />}</Boundary>
-      <Toaster />
-    </>
+export function draw(): void {
+  createRoot(document.getElementById("root") as HTMLElement).render(
+    <StrictMode>
+      <CSPProvider disableStyleElements>
+        <QueryClientProvider client={queries}>
+          <App />
+          <Toaster />
+        </QueryClientProvider>
+      </CSPProvider>
+    </StrictMode>,
   );
 }
 
-function SignedIn(): ReactNode {
-  useEffect(followProjects, []);
-  useEffect(followBuilds, []);
-  useEffect(keepPosting, []);
-  useEffect(keepSubscribed, []);
-  useEffect(reportPresence, []);
+function App(): ReactNode {
+  const token = useSession((session) => admitted(session)?.token);
   const { View } = useShell();
-  return View && <View />;
+  return <Boundary>{token ? View && <View key={token} /> : <SignedOut />}</Boundary>;
 }

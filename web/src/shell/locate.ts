@@ -5,7 +5,7 @@ import { useEffect, useMemo } from "react";
 import { useShallow } from "zustand/shallow";
 import { Refusal } from "../api/client";
 import { useLive } from "../api/live";
-import type { ProjectState } from "../api/schema";
+import type { Card, ProjectState } from "../api/schema";
 import { remembered } from "../lib/remembered";
 import { navigate, useRoute } from "../navigation/location";
 import { cardsQuery, currentChat } from "../projects/chats";
@@ -39,8 +39,9 @@ export function useLocated({ lands }: { lands: boolean }): Located {
       return (projectId ? byId(projectId) : (byId(lastId) ?? projects?.[0]))?.project;
     }),
   );
-  const cards = useQuery(cardsQuery(projectId));
-  const card = cards.data?.find((it) => it.chat.id === chatId);
+  // What is selected keeps its identity for as long as it is equal.
+  const cards = useQuery({ ...cardsQuery(projectId), select: (all) => placeOf(all, chatId) });
+  const place = cards.data;
 
   const landing = useQuery({
     queryKey: ["landing", project?.id],
@@ -61,17 +62,21 @@ export function useLocated({ lands }: { lands: boolean }): Located {
     if (projectId) useLastProject.setState({ id: projectId });
   }, [projectId]);
 
-  const [chat, cwd] = [card?.chat, card?.path];
   const workplace = useMemo(
     () =>
-      project && chat && cwd
-        ? { project, chat, ids: { project: project.id, chat: chat.id }, origin: { cwd } }
-        : undefined,
-    [project, chat, cwd],
+      project && place && { project, ...place, ids: { project: project.id, chat: place.chat.id } },
+    [project, place],
   );
   if (workplace) return { workplace };
   if (chatId === undefined) return { error: landing.error ?? cards.error };
-  return {
-    error: cards.error ?? (cards.isSuccess && !cards.isFetching && !card ? GONE : undefined),
-  };
+  // Once `isFetching` has been read, each later read of the cards draws the whole window twice.
+  const isGone = cards.isSuccess && !place && !cards.isFetching;
+  return { error: cards.error ?? (isGone ? GONE : undefined) };
+}
+
+function placeOf(cards: Card[], id?: number): Pick<Workplace, "chat" | "origin"> | undefined {
+  const card = cards.find((it) => it.chat.id === id);
+  if (!card?.path) return undefined;
+  const { title, tree, folder, agent } = card.chat;
+  return { chat: { id: card.chat.id, title, tree, folder, agent }, origin: { cwd: card.path } };
 }

@@ -1,10 +1,13 @@
 import { createContext, use } from "react";
 import type { Chat, Origin, Project } from "../api/schema";
 
+/** What does not change with each turn, since every row of the thread is drawn again when it does. */
+export type OpenChat = Pick<Chat, "id" | "title" | "tree" | "folder" | "agent">;
+
 /** The project and chat that the window is on. The chat names its tree. */
 export interface Workplace {
   project: Project;
-  chat: Chat;
+  chat: OpenChat;
   /** As the API's paths take them. */
   ids: { project: string; chat: number };
   /** The top folder of the tree. */

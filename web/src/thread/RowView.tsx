@@ -1,4 +1,4 @@
-import { type CSSProperties, memo, type ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import { shallow } from "zustand/shallow";
 import { ComparisonCard } from "../compare/ComparisonCard";
 import { agentColour } from "../ui/AgentMark";
@@ -21,7 +21,8 @@ const SELVAGED = new Set<Row["type"]>(["text", "reasoning", "tool", "edit", "pla
 export const RowView = memo(
   function RowView({ row, isMarked }: Props): ReactNode {
     const agent = "event" in row ? row.event.agent : "agent" in row ? row.agent : undefined;
-    const selvage = { "--selvage": agent ? agentColour(agent) : "var(--input)" } as CSSProperties;
+    // A custom property would be inherited, and keep the rows from sharing their styles.
+    const selvage = { borderLeftColor: agent ? agentColour(agent) : undefined };
     return (
       <div
         className={SELVAGED.has(row.type) ? styles.selvaged : styles.row}

@@ -1,5 +1,5 @@
 import { MessageSquare } from "lucide-react";
-import { type ReactNode, useEffect, useMemo, useState } from "react";
+import { type ReactNode, useEffect, useLayoutEffect, useMemo, useState } from "react";
 import { useStore } from "zustand";
 import { useLive } from "../api/live";
 import { Composer } from "../composer/Composer";
@@ -22,7 +22,8 @@ export function ThreadView({ createLog = (ids) => new ChatLog(ids) }: Props): Re
   const [log] = useState(() => createLog(ids));
   const at = useRoute((route) => route.at);
 
-  useEffect(() => {
+  // Before the first paint, for which a page that was read ahead is then in time.
+  useLayoutEffect(() => {
     void log.open(at);
     return () => log.close();
   }, [log, at]);
@@ -51,10 +52,10 @@ function Story({ log, toLatest }: { log: ChatLog; toLatest: () => void }): React
   const isConnected = useLive((live) => live.connection === "connected");
 
   useEffect(() => {
-    if (isConnected && log.store.getState().error) void log.open(useRoute.getState().at);
+    if (isConnected && log.store.getState().error) reopen(log);
   }, [log, isConnected]);
 
-  if (!stretch) return error ? <Failure error={error} retry={() => log.open()} /> : <Loading />;
+  if (!stretch) return error ? <Failure error={error} retry={() => reopen(log)} /> : <Loading />;
   const rows = [...settled, ...draftRows(stretch.drafts), ...waiting];
   if (rows.length > 0 || stretch.hasOlder || stretch.hasNewer) {
     return <Timeline key={epoch} {...{ log, stretch, rows, at, toLatest }} />;
@@ -65,4 +66,8 @@ function Story({ log, toLatest }: { log: ChatLog; toLatest: () => void }): React
       exactly what it was sent.
     </Empty>
   );
+}
+
+function reopen(log: ChatLog): void {
+  void log.open(useRoute.getState().at);
 }

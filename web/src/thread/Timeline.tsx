@@ -9,6 +9,7 @@ import { RowView } from "./RowView";
 import { indexOfEvent, type Row } from "./rows";
 import type { Stretch } from "./stretch";
 import styles from "./Thread.module.css";
+import { useOpening } from "./useOpening";
 import { useStickToEnd } from "./useStickToEnd";
 
 /** More is loaded when the view comes this near to an end, in pixels. */
@@ -26,10 +27,11 @@ interface Props {
 export function Timeline({ log, stretch, rows, at, toLatest }: Props): ReactNode {
   const returns = useStore(log.store, (state) => state.returns);
   const list = useRef<VirtualizerHandle>(null);
-  const { scroller, content, isStuck, stick, handlers } = useStickToEnd(
+  const { scroller, content, isStuck, stick, follow, handlers } = useStickToEnd(
     at === undefined,
     !stretch.hasNewer,
   );
+  const { skipped, isFilling } = useOpening(rows, at === undefined);
   const [start] = useState(() => (at === undefined ? undefined : indexOfEvent(rows, at)));
   const [marked] = useState(start === undefined ? undefined : rows[start]?.key);
 
@@ -42,15 +44,17 @@ export function Timeline({ log, stretch, rows, at, toLatest }: Props): ReactNode
   }, [returns, stick]);
 
   function loadMore(): void {
-    const { scrollTop = 0, scrollHeight = 0, clientHeight = 0 } = scroller.current ?? {};
-    if (scrollHeight - scrollTop - clientHeight < MARGIN) void log.nearEnd();
-    if (scrollTop < MARGIN) void log.nearStart();
+    if (!list.current || skipped > 0) return;
+    // Asking the page for these would have it laid out once more.
+    const { scrollOffset, scrollSize, viewportSize } = list.current;
+    if (scrollSize - scrollOffset - viewportSize < MARGIN) void log.nearEnd();
+    if (scrollOffset < MARGIN) void log.nearStart();
   }
   // biome-ignore lint/correctness/useExhaustiveDependencies: a page may add too few rows to scroll
   useEffect(() => {
     const timer = setTimeout(loadMore, 100);
     return () => clearTimeout(timer);
-  }, [stretch.events]);
+  }, [stretch.events, skipped]);
 
   return (
     <div className={styles.timeline}>
@@ -66,10 +70,11 @@ export function Timeline({ log, stretch, rows, at, toLatest }: Props): ReactNode
           <Virtualizer
             ref={list}
             scrollRef={scroller}
-            data={rows}
-            shift={stretch.movedAtStart}
+            data={rows.slice(skipped)}
+            shift={stretch.movedAtStart || isFilling}
             bufferSize={240}
             onScroll={loadMore}
+            onResize={follow}
           >
             {(row) => <RowView key={row.key} row={row} isMarked={row.key === marked} />}
           </Virtualizer>

@@ -20,6 +20,8 @@ interface Sticking {
   content: RefObject<HTMLDivElement | null>;
   isStuck: boolean;
   stick: () => void;
+  /** Goes to the end, if it is stuck there. */
+  follow: () => void;
   /** For the scroller. */
   handlers: DOMAttributes<HTMLElement>;
 }
@@ -91,5 +93,5 @@ export function useStickToEnd(initially: boolean, isWhole: boolean): Sticking {
     onClickCapture: ({ target }) =>
       (target as Element).closest("[aria-expanded=false]") && set(false),
   };
-  return { scroller, content, isStuck, stick, handlers };
+  return { scroller, content, isStuck, stick, follow, handlers };
 }

@@ -2,9 +2,10 @@
 
 import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleAlert, CloudOff, type LucideIcon } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { problemOf } from "../api/client";
 import type { Problem } from "../api/schema";
+import { classes } from "../lib/classes";
 import { sentence } from "../lib/format";
 import { Button } from "./Button";
 import styles from "./States.module.css";
@@ -40,10 +41,20 @@ export function Weave(): ReactNode {
   );
 }
 
-export function Loading({ label = "Loading" }: { label?: string }): ReactNode {
+/** A quick answer shows no loader at all. Even an unseen one would cost it a few frames. */
+export function Loading(): ReactNode {
+  const [isLate, setLate] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(setLate, 200, true);
+    return () => clearTimeout(timer);
+  }, []);
   return (
-    <div className={`${styles.state} ${styles.late}`} role="status" aria-label={label}>
-      <Weave />
+    <div
+      className={classes(styles.state, isLate && styles.late)}
+      role="status"
+      aria-label="Loading"
+    >
+      {isLate && <Weave />}
     </div>
   );
 }
