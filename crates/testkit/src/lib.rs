@@ -11,6 +11,7 @@ pub mod chaos;
 mod gateway;
 pub mod github;
 mod loom;
+mod loopback;
 mod mcp_client;
 mod misbehaving;
 mod model;

@@ -22,7 +22,8 @@ const NAME: &str = "misbehaving-agent";
 /// | `shell COMMAND` | runs it with `sh`, and reports its output and status |
 /// | `speak PROGRAM` | hands it all blocks of the prompt, and streams what it prints |
 /// | `ask` | asks leave for an unknown kind of tool, and says which option it got |
-/// | `call METHOD` | sends that request, and says the error code that it got |
+/// | `call METHOD [PARAMS]` | sends that request, and says the error code that it got |
+/// | `update KIND FIELDS` | sends that update, with the fields of that JSON object |
 /// | `cost USD` | reports that running total |
 /// | `plan` | reports a plan of two steps |
 /// | `huge MB`, `huge-ask MB`, `huge-end MB` | pads a tool result, an `ask` or the end of the turn |

@@ -1,11 +1,11 @@
 //! What a user might have set up in each agent, which has to go on working under Loom.
 
-use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use serde_json::{Value, json};
 
+use crate::servant::Servant;
 use crate::{Agent, Sandbox};
 
 impl Sandbox {
@@ -111,27 +111,11 @@ impl Sandbox {
 
     /// Codex runs a hook only once the user has reviewed it, and keeps its hash as the record.
     fn trust_codex_hook(&self) {
-        let mut command = self.command("codex");
-        command
-            .arg("app-server")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null());
-        let mut server = command.spawn().expect("Codex should start");
-        let (mut input, output) =
-            server.stdin.take().zip(server.stdout.take()).expect("both are piped");
-        let client = json!({ "clientInfo": { "name": "test", "version": "0" } });
-        let initialize = json!({ "id": 1, "method": "initialize", "params": client });
-        let list =
-            json!({ "id": 2, "method": "hooks/list", "params": { "cwds": [self.project()] } });
-        writeln!(input, "{initialize}\n{list}").expect("Codex should read its input");
-        let listing = BufReader::new(output)
-            .lines()
-            .map_while(|line| serde_json::from_str::<Value>(&line.ok()?).ok())
-            .find(|message| message["id"] == 2)
-            .expect("Codex should list its hooks");
-        drop(input);
-        server.wait().expect("Codex should exit");
+        let mut server =
+            Servant::spawn(self.command("codex").arg("app-server").stderr(Stdio::null()));
+        server.call("initialize", &json!({ "clientInfo": { "name": "test", "version": "0" } }));
+        let listing = server.call("hooks/list", &json!({ "cwds": [self.project()] }));
+        server.dismiss();
 
         let hook = &listing["result"]["data"][0]["hooks"][0];
         let key = format!("hooks.state.{}.trusted_hash", hook["key"]);

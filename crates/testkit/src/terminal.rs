@@ -3,12 +3,13 @@
 use std::io::{Read, Write};
 use std::num::NonZero;
 use std::path::Path;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard};
+use std::sync::{Arc, Condvar, Mutex};
 use std::thread;
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 use rustix::process::{Pid, Signal, kill_process};
 
+use crate::wait::lock;
 use crate::{Loom, PATIENCE, Sandbox, wait_until};
 
 /// Its program is killed on drop.
@@ -151,8 +152,4 @@ fn pty_size((cols, rows): (u16, u16)) -> PtySize {
 
 fn cells(number: u16) -> NonZero<u16> {
     NonZero::new(number).expect("a terminal has cells")
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

@@ -1,6 +1,7 @@
-//! Waiting for conditions that have no event.
+//! Waiting for locks, and for conditions that have no event.
 
 use std::process::Command;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -21,4 +22,9 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
 pub fn is_running(pid: u32) -> bool {
     let ps = Command::new("ps").args(["-o", "stat=", "-p", &pid.to_string()]).output();
     !matches!(ps.expect("ps should run").stdout.trim_ascii().first(), None | Some(b'Z'))
+}
+
+/// A failed assertion under a lock should be the only failure that the test shows.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

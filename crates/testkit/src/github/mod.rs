@@ -3,9 +3,7 @@
 mod gh;
 mod ticket;
 
-use std::net::{Ipv4Addr, TcpListener};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::{io, thread};
+use std::sync::{Arc, Mutex};
 
 use axum::extract::State;
 use axum::http::header::AUTHORIZATION;
@@ -14,11 +12,12 @@ use axum::routing::post;
 use axum::{Json, Router};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::sync::oneshot;
 
 pub use self::gh::install;
 pub use self::ticket::Ticket;
 use crate::Sandbox;
+use crate::loopback::Server;
+use crate::wait::lock;
 
 /// The one host that `gh` calls over plain HTTP, which lets the stand-in be its proxy.
 const HOST: &str = "github.localhost";
@@ -27,9 +26,8 @@ const PAGE: usize = 50;
 
 /// It stops when dropped.
 pub struct GitHub {
-    url: String,
+    server: Server,
     data: Arc<Mutex<Data>>,
-    _stop: oneshot::Sender<()>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -49,13 +47,9 @@ struct Data {
 impl GitHub {
     /// Signs the sandbox's user in, and makes `acme/app` the project's remote.
     pub fn start(sandbox: &Sandbox) -> Self {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).expect("loopback should bind");
-        let address = listener.local_addr().expect("a bound socket has an address");
-        let (data, (_stop, stopped)) = (Arc::<Mutex<Data>>::default(), oneshot::channel());
+        let data = Arc::<Mutex<Data>>::default();
         let app = Router::new().route("/graphql", post(answer)).with_state(data.clone());
-        thread::spawn(|| serve(listener, app, stopped).expect("the stand-in should serve"));
-
-        let github = Self { url: format!("http://{address}"), data, _stop };
+        let github = Self { server: Server::start(app), data };
         github.set_login(sandbox, Login::Valid);
         let remote = ["remote", "add", "origin", &format!("http://{HOST}/{REPOSITORY}.git")];
         let added = sandbox.command("git").args(remote).status();
@@ -69,7 +63,7 @@ impl GitHub {
             Login::Revoked => format!("GH_HOST={HOST} GH_TOKEN=revoked"),
             Login::Missing => String::new(),
         };
-        let (url, gh) = (&self.url, gh::program());
+        let (url, gh) = (&self.server.url, gh::program());
         let script = format!(
             "#!/bin/sh\nunset NO_PROXY no_proxy http_proxy https_proxy\n\
             {account} GH_TELEMETRY=false HTTP_PROXY={url} HTTPS_PROXY={url} exec '{}' \"$@\"\n",
@@ -86,14 +80,6 @@ impl GitHub {
     pub fn searches(&self) -> Vec<String> {
         lock(&self.data).searches.clone()
     }
-}
-
-fn serve(listener: TcpListener, app: Router, stopped: oneshot::Receiver<()>) -> io::Result<()> {
-    listener.set_nonblocking(true)?;
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-        let listener = tokio::net::TcpListener::from_std(listener)?;
-        axum::serve(listener, app).with_graceful_shutdown(async { _ = stopped.await }).await
-    })
 }
 
 /// It tells the queries apart by their variables.
@@ -137,8 +123,4 @@ impl Data {
         let page = json!({ "hasNextPage": end < found.len(), "endCursor": end.to_string() });
         json!({ "issueCount": found.len(), "pageInfo": page, "nodes": nodes })
     }
-}
-
-fn lock(data: &Mutex<Data>) -> MutexGuard<'_, Data> {
-    data.lock().unwrap_or_else(PoisonError::into_inner)
 }

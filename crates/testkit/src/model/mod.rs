@@ -10,40 +10,33 @@ mod tools;
 mod wire;
 
 use std::collections::{HashMap, VecDeque};
-use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::thread;
 
 pub use reply::{Failure, Gate, Reply};
 pub use request::Request;
-use tokio::sync::oneshot;
 
+use crate::loopback::Server;
+use crate::wait::lock;
 use crate::{Agent, PATIENCE};
 
 /// The scripted model. It has a thread of its own, and stops when dropped.
 ///
 /// Each turn request takes the next [`Reply`] of the script, or "ok" when none is left. A turn
-/// request is one that offers tools, as most agents' compactions do too. Side requests, such as those for a
-/// title, get "ok". Loom's helper has a script of its own, and its requests count as side requests.
+/// request is one that offers tools, as most agents' compactions do too. Side requests, such as
+/// those for a title, get "ok". Loom's helper has a script of its own, and makes side requests.
 pub struct Model {
-    address: SocketAddr,
+    server: Server,
     exchange: Arc<Exchange>,
-    _stop: oneshot::Sender<()>,
 }
 
 impl Model {
     pub fn start() -> Self {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).expect("loopback should bind");
-        let address = listener.local_addr().expect("a bound socket has an address");
         let exchange = Arc::<Exchange>::default();
-        let (stop, stopped) = oneshot::channel();
-        let served = Arc::clone(&exchange);
-        thread::spawn(|| server::run(listener, served, stopped).expect("the model should serve"));
-        Self { address, exchange, _stop: stop }
+        Self { server: Server::start(server::routes(Arc::clone(&exchange))), exchange }
     }
 
     pub fn url(&self) -> String {
-        format!("http://{}", self.address)
+        self.server.url.clone()
     }
 
     /// Adds replies to the end of the script.
@@ -146,7 +139,7 @@ impl Exchange {
     }
 
     fn lock(&self) -> MutexGuard<'_, Transcript> {
-        self.transcript.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.transcript)
     }
 }
 

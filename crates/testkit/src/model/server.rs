@@ -1,8 +1,6 @@
 //! The model's HTTP server.
 
 use std::convert::Infallible;
-use std::io;
-use std::net::TcpListener;
 use std::sync::Arc;
 
 use axum::Router;
@@ -11,10 +9,8 @@ use axum::extract::{DefaultBodyLimit, State};
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::sse::{Event, Sse};
 use axum::response::{IntoResponse, Response};
-use axum::serve::ListenerExt;
 use futures_util::{StreamExt, stream};
 use serde_json::Value;
-use tokio::sync::oneshot;
 
 use super::anthropic::Anthropic;
 use super::gemini::Gemini;
@@ -24,22 +20,8 @@ use super::{Exchange, Gate};
 
 const WIRES: [&dyn Wire; 3] = [&Anthropic, &Gemini, &Responses];
 
-/// Serves until `stopped` resolves, then drops every connection, stalled ones included.
-pub fn run(
-    listener: TcpListener,
-    exchange: Arc<Exchange>,
-    stopped: oneshot::Receiver<()>,
-) -> io::Result<()> {
-    listener.set_nonblocking(true)?;
-    let app = Router::new().fallback(serve).layer(DefaultBodyLimit::disable()).with_state(exchange);
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-        let listener = tokio::net::TcpListener::from_std(listener)?
-            .tap_io(|stream| _ = stream.set_nodelay(true));
-        tokio::select! {
-            result = axum::serve(listener, app) => result,
-            _ = stopped => Ok(()),
-        }
-    })
+pub fn routes(exchange: Arc<Exchange>) -> Router {
+    Router::new().fallback(serve).layer(DefaultBodyLimit::disable()).with_state(exchange)
 }
 
 async fn serve(

@@ -49,9 +49,13 @@ pub fn run_turn(wire: &mut Wire, id: &Value, params: &Value) -> Result<()> {
             ("shell", command) => shell(wire, &call, command)?,
             ("speak", program) => wire.say(&output_of(program, &texts.concat())?)?,
             ("ask", "") => ask(wire, &call, "the moon")?,
-            ("call", method) => {
-                let response = wire.call(method, json!({}))?;
+            ("call", request) => {
+                let (method, params) = request.split_once(' ').unwrap_or((request, "{}"));
+                let response = wire.call(method, params.parse()?)?;
                 wire.say(&response["error"]["code"].to_string())?;
+            }
+            ("update", update) if let Some((kind, fields)) = update.split_once(" {") => {
+                wire.update(kind, format!("{{{fields}").parse()?)?;
             }
             ("cost", usd) => {
                 let cost = json!({ "amount": usd.parse::<f64>()?, "currency": "USD" });
