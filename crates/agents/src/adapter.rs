@@ -127,6 +127,8 @@ pub struct Product {
     pub sign_in: &'static str,
     /// Variables that, when set, change who pays for its model calls.
     pub billing: &'static [&'static str],
+    /// The versions that it is tested with: one for each major version, the newest first.
+    pub tested: &'static [&'static str],
 }
 
 /// What an adapter adds to a [`Launch`].
@@ -141,8 +143,8 @@ pub trait Dialogue: Send {
     /// Begins the handshake, which ends in [`Report::Ready`] or [`Outbox::fail`].
     fn open(&mut self, out: &mut Outbox);
 
-    /// Takes one message from the agent. Unknown messages and fields are ignored, and an unknown
-    /// request is answered so that the agent does not hang.
+    /// Takes one message from the agent. An unknown one goes to [`Outbox::unknown`], unknown fields
+    /// are ignored, and an unknown request is answered so that the agent does not hang.
     fn receive(&mut self, message: Value, out: &mut Outbox);
 
     /// Begins a turn. Called only after `Ready`, and never during another turn.
@@ -189,6 +191,11 @@ impl Outbox {
 
     pub fn report(&mut self, report: Report) {
         self.reports.push(report);
+    }
+
+    /// Passes on a message that the dialogue cannot read, and that changes nothing.
+    pub fn unknown(&mut self, kind: &str, message: Value) {
+        self.report(Report::Unknown { kind: kind.to_owned(), message });
     }
 
     /// Ends a turn whose packet is in the session, and that has nothing else to do.

@@ -25,6 +25,8 @@ mod rpc;
 mod session;
 mod supervision;
 mod sync;
+mod tagged;
+mod version;
 
 pub use acp::opencode;
 pub use adapter::*;

@@ -7,6 +7,7 @@ use loompad_protocol::{
     AgentCommand, Approval, Channel, Delivery, Environment, FileEdit, Model, PlanStep, Problem,
     Question, ToolCall, ToolResult, TurnOptions, Usage,
 };
+use serde_json::Value;
 
 use crate::{Errand, Invocation};
 
@@ -162,6 +163,12 @@ pub enum Report {
     Compacted,
     /// A warning, a retry, or output that had to be skipped.
     Notice(String),
+    /// A message that Loom has no meaning for, to be kept for whoever looks into a fault. A session
+    /// reports only the first of each kind.
+    Unknown {
+        kind: String,
+        message: Value,
+    },
     /// Loom ended these commands, on an interrupt or on closing. Never empty.
     CommandsEnded(Vec<String>),
     /// Follows each prompt exactly once. After an interrupt, the turn's commands have ended.

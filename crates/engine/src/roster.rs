@@ -85,7 +85,8 @@ impl AgentConfig {
             Ok(version) => (version, None),
             Err(problem) => (None, Some(problem)),
         };
-        Checkup { agent: self.describe(env), version, billing, problem }
+        let untested = version.as_ref().and_then(|it| self.adapter.product()?.untested(it));
+        Checkup { agent: self.describe(env), version, untested, billing, problem }
     }
 
     /// Starts the agent without a prompt, to hear what it offers.

@@ -77,6 +77,8 @@ pub struct Checkup {
     pub agent: Agent,
     /// What its program prints for `--version`.
     pub version: Option<String>,
+    /// What to tell the user, if Loom is not tested with that version.
+    pub untested: Option<String>,
     /// Variables in its environment that decide who pays. If none, it uses its own sign-in.
     pub billing: Vec<String>,
     pub problem: Option<Problem>,

@@ -84,13 +84,12 @@ function History({ project }: { project: Project }): ReactNode {
 }
 
 function AgentCheck({
-  checkup: { name, program, version, billing, problem },
+  checkup: { name, program, version, untested, billing, problem },
 }: {
   checkup: Checkup;
 }): ReactNode {
-  const found =
-    program &&
-    `${dotted(version, program)}\nBilled through ${billing.join(", ") || "its own sign-in"}`;
+  const payer = `Billed through ${billing.join(", ") || "its own sign-in"}`;
+  const found = program && [dotted(version, program), payer, untested].filter(Boolean).join("\n");
   return (
     <Entry
       name={

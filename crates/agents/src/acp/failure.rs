@@ -11,7 +11,7 @@ use crate::{Outbox, Product, Report};
 
 /// Lends Loom's usual words to an agent of which nothing is known.
 pub(super) const UNNAMED: Product =
-    Product { name: "The agent", program: "", install: "", sign_in: "", billing: &[] };
+    Product { name: "The agent", program: "", install: "", sign_in: "", billing: &[], tested: &[] };
 
 /// A rate limit passes within this. A longer wait is for an allowance to come back.
 const LONGEST_RATE_LIMIT: SignedDuration = SignedDuration::from_mins(1);

@@ -148,6 +148,8 @@ pub(super) struct Habits {
     pub lists_commands: bool,
     /// Commands that work although it does not list them.
     pub unlisted_commands: &'static [&'static str],
+    /// The updates and other notifications that it sends beyond the protocol's.
+    pub extensions: &'static [&'static str],
 }
 
 pub(super) enum Signal {

@@ -2,12 +2,31 @@
 //! type reads as its default, so that one oddity does not cost the whole message.
 
 use loompad_protocol::{PlanStep, StepStatus, Usage};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 pub(super) const VERSION: u64 = 1;
 pub(super) const AUTH_REQUIRED: i64 = -32000;
+
+/// The updates and other notifications that Loom reads, or has no use for.
+pub(super) const KNOWN: &[&str] = &[
+    "$/cancel_request",
+    "agent_message_chunk",
+    "agent_thought_chunk",
+    "available_commands_update",
+    "compaction_summary_chunk",
+    "compaction_update",
+    "config_option_update",
+    "current_mode_update",
+    "notice",
+    "plan",
+    "session_info_update",
+    "tool_call",
+    "tool_call_update",
+    "usage_update",
+    "user_message_chunk",
+];
 
 pub(super) fn read<T: DeserializeOwned + Default>(value: Value) -> T {
     serde_json::from_value(value).unwrap_or_default()
@@ -20,20 +39,32 @@ pub(super) fn with_meta(mut params: Value, meta: Option<Value>) -> Value {
     params
 }
 
-fn lenient<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(
-    field: D,
-) -> Result<T, D::Error> {
-    Value::deserialize(field).map(read)
+/// Takes the field of this name, which the protocol spells in camel case.
+fn take(object: &mut Map<String, Value>, field: &str) -> Value {
+    let mut words = field.split('_');
+    let mut key = if field == "meta" { "_" } else { "" }.to_owned();
+    key.extend(words.next());
+    for word in words {
+        key.push_str(&word[..1].to_ascii_uppercase());
+        key.push_str(&word[1..]);
+    }
+    object.get_mut(&key).map(Value::take).unwrap_or_default()
 }
 
-/// Declares structs whose fields are all read by [`lenient`].
+/// Declares structs whose fields are each [`read`] by themselves.
 macro_rules! messages {
-    ($($(#[$about:meta])* $name:ident { $($(#[$note:meta])* $field:ident: $type:ty,)* })*) => {$(
+    ($($(#[$about:meta])* $name:ident { $($field:ident: $type:ty,)* })*) => {$(
         $(#[$about])*
         #[derive(Debug, Default, Deserialize)]
-        #[serde(default, rename_all = "camelCase")]
+        #[serde(from = "Map<String, Value>")]
         pub(super) struct $name {
-            $($(#[$note])* #[serde(deserialize_with = "lenient")] pub $field: $type,)*
+            $(pub $field: $type,)*
+        }
+
+        impl From<Map<String, Value>> for $name {
+            fn from(mut object: Map<String, Value>) -> Self {
+                Self { $($field: read(take(&mut object, stringify!($field))),)* }
+            }
         }
     )*};
 }
@@ -44,7 +75,6 @@ messages! {
         protocol_version: u64,
         agent_capabilities: Value,
         agent_info: Value,
-        #[serde(rename = "_meta")]
         meta: Value,
     }
 
@@ -65,7 +95,6 @@ messages! {
     ModelInfo {
         model_id: String,
         name: String,
-        #[serde(rename = "_meta")]
         meta: Value,
     }
 
@@ -92,7 +121,6 @@ messages! {
     TurnEnd {
         stop_reason: String,
         usage: Option<Tokens>,
-        #[serde(rename = "_meta")]
         meta: Value,
     }
 
@@ -126,7 +154,6 @@ messages! {
         content: Option<Vec<ToolContent>>,
         raw_input: Value,
         raw_output: Value,
-        #[serde(rename = "_meta")]
         meta: Value,
     }
 
@@ -163,7 +190,6 @@ messages! {
     PermissionRequest {
         tool_call: Tool,
         options: Vec<PermissionOption>,
-        #[serde(rename = "_meta")]
         meta: Value,
     }
 
@@ -198,4 +224,21 @@ pub(super) fn plan(steps: Value) -> Vec<PlanStep> {
         Some(PlanStep { text: content, status })
     };
     read::<Vec<Step>>(steps).into_iter().filter_map(step).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn an_odd_field_costs_only_itself() {
+        let usage = json!({ "inputTokens": "many", "cachedReadTokens": 7 });
+        let end: TurnEnd =
+            read(json!({ "stopReason": null, "usage": usage, "_meta": 1, "new": 2 }));
+        let usage = end.usage.unwrap();
+        assert_eq!((usage.input_tokens, usage.cached_read_tokens), (0, Some(7)));
+        assert_eq!((&*end.stop_reason, end.meta), ("", json!(1)));
+    }
 }

@@ -14,7 +14,7 @@ use super::failure::{self, Provider};
 use super::models::Models;
 use super::running::Running;
 use super::tools::Tools;
-use super::wire::{Assistant, Block, ControlResponse, Delta, Message, Outcome, System, User};
+use super::wire::{self, Assistant, Block, ControlResponse, Delta, Message, Outcome, System, User};
 use super::{PRODUCT, input, native_ui, record, usage};
 use crate::meter::Meter;
 use crate::{Abilities, AskKey, Dialogue, Ending, Launch, Outbox, Report, ToolServer, Turn};
@@ -46,7 +46,11 @@ impl Dialogue for ClaudeDialogue {
     }
 
     fn receive(&mut self, message: Value, out: &mut Outbox) {
-        let Ok(message) = serde_json::from_value(message) else { return };
+        let message = match wire::read(&message) {
+            (_, Some(message)) => message,
+            (kind, None) if wire::ROUTINE.contains(&kind) => return,
+            (kind, None) => return out.unknown(kind, message.clone()),
+        };
         match message {
             Message::ControlRequest { request_id, request } => {
                 self.asked(request_id, &request, out);
@@ -65,12 +69,11 @@ impl Dialogue for ClaudeDialogue {
             Message::System(system) => self.system(system, out),
             Message::StreamEvent { parent_tool_use_id: Some(_), .. } => {}
             Message::StreamEvent { event, .. } => {
-                let (channel, text) = match event.delta {
-                    Delta::TextDelta { text } => (Channel::Message, text),
-                    Delta::ThinkingDelta { thinking } => (Channel::Reasoning, thinking),
-                };
-                if !text.is_empty() {
-                    out.report(Report::Delta { channel, text });
+                let Delta { text, thinking } = event.delta;
+                for (channel, text) in [(Channel::Message, text), (Channel::Reasoning, thinking)] {
+                    if !text.is_empty() {
+                        out.report(Report::Delta { channel, text });
+                    }
                 }
             }
             Message::Assistant(message) => self.assistant(message, out),
@@ -260,7 +263,10 @@ impl ClaudeDialogue {
                 out.report(Report::Text { channel: Channel::Message, text: content });
             }
             System::CompactBoundary { parent_tool_use_id: None } => out.report(Report::Compacted),
-            System::Informational { level, content } if level == "warning" => {
+            // A hook that ends the turn says why only here.
+            System::Informational { level, content, prevent_continuation }
+                if level == "warning" || prevent_continuation == Some(true) =>
+            {
                 out.report(Report::Notice(content));
             }
             System::ModelRefusalFallback { content } => out.report(Report::Notice(content)),

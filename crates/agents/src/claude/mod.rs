@@ -40,6 +40,7 @@ const PRODUCT: Product = Product {
         "CLAUDE_CODE_USE_FOUNDRY",
         "CLAUDE_CODE_USE_VERTEX",
     ],
+    tested: &["2.1.358"],
 };
 
 /// Also the alias of its newest model.

@@ -5,12 +5,12 @@
 
 use std::collections::HashMap;
 
-use loompad_protocol::Delivery;
+use loompad_protocol::{Code, Delivery};
 use uuid::Uuid;
 
 use super::failure::{self, Provider};
-use super::input;
 use super::wire::{Assistant, Block, Lifecycle, Outcome, User};
+use super::{PRODUCT, input};
 use crate::native::Command;
 use crate::{Ending, Outbox, Report, Turn};
 
@@ -94,9 +94,15 @@ impl Running {
             }
             Lifecycle::Cancelled if unstarted => self.ending = Some(Ending::Interrupted),
             Lifecycle::Completed if unstarted => self.ending = Some(Ending::Completed),
+            Lifecycle::Refused if unstarted => {
+                let problem = PRODUCT.problem(Code::AgentFailed, "it turned the message away");
+                self.ending = Some(Ending::Failed(problem));
+            }
             Lifecycle::Started if self.steers.contains_key(id) => self.ending = None,
-            Lifecycle::Started => {}
-            Lifecycle::Cancelled | Lifecycle::Completed => self.settle_steer(id, false, out),
+            Lifecycle::Queued | Lifecycle::Started => {}
+            Lifecycle::Cancelled | Lifecycle::Completed | Lifecycle::Refused => {
+                self.settle_steer(id, false, out);
+            }
         }
     }
 
@@ -159,6 +165,32 @@ impl Running {
         if self.delivery == from {
             self.delivery = to;
             out.report(Report::Delivery(to));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// The real program cannot be made to send these.
+    #[test]
+    fn a_message_that_will_never_run_is_not_waited_for() {
+        for state in ["refused", "discarded"] {
+            let state = || serde_json::from_value(json!(state)).unwrap();
+            let (packet, text, options, native, images) = Default::default();
+            let turn = Turn { id: "prompt".into(), packet, text, options, native, images };
+            let (mut running, mut out) = (Running::new(turn), Outbox::default());
+            running.steer("steer".into(), "And this.", &mut out);
+            let sent_as = out.messages[0]["uuid"].as_str().unwrap().to_owned();
+
+            running.lifecycle(&sent_as, state(), &mut out);
+            running.lifecycle("prompt", state(), &mut out);
+
+            assert_eq!(out.reports, [Report::Steered { id: "steer".into(), taken: false }]);
+            assert!(matches!(running.take_ending(), Some(Ending::Failed(_))));
         }
     }
 }

@@ -5,18 +5,65 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+use crate::tagged::{by_type, variant};
+
+/// What it often says, and Loom has no use for.
+pub const ROUTINE: &[&str] = &[
+    "auth_status",
+    "background_tasks_changed",
+    "control_request_progress",
+    "hook_progress",
+    "hook_response",
+    "hook_started",
+    "keep_alive",
+    "permission_denied",
+    "session_state_changed",
+    "status",
+    "task_notification",
+    "task_progress",
+    "task_started",
+    "task_updated",
+    "thinking_tokens",
+    "tool_progress",
+    "tool_use_summary",
+];
+
+/// The kind of a message, and the message if Loom reads that kind.
+pub fn read(message: &Value) -> (&str, Option<Message>) {
+    match (message["type"].as_str().unwrap_or_default(), message["subtype"].as_str()) {
+        ("system", Some(kind)) => (kind, variant(kind, message).map(Message::System)),
+        (kind, _) => (kind, variant(kind, message)),
+    }
+}
+
 #[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
 pub enum Message {
-    ControlRequest { request_id: String, request: Value },
-    ControlCancelRequest { request_id: String },
-    ControlResponse { response: ControlResponse },
-    CommandLifecycle { command_uuid: String, state: Lifecycle },
+    ControlRequest {
+        request_id: String,
+        request: Value,
+    },
+    ControlCancelRequest {
+        request_id: String,
+    },
+    ControlResponse {
+        response: ControlResponse,
+    },
+    CommandLifecycle {
+        command_uuid: String,
+        state: Lifecycle,
+    },
+    #[serde(skip)]
     System(System),
-    StreamEvent { event: StreamEvent, parent_tool_use_id: Option<String> },
+    StreamEvent {
+        event: StreamEvent,
+        parent_tool_use_id: Option<String>,
+    },
     Assistant(Assistant),
     User(User),
-    RateLimitEvent { rate_limit_info: RateLimit },
+    RateLimitEvent {
+        rate_limit_info: RateLimit,
+    },
     ConversationReset {},
     Result(Outcome),
 }
@@ -32,18 +79,22 @@ pub struct ControlResponse {
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Lifecycle {
+    Queued,
     Started,
     Completed,
     Cancelled,
+    /// It will never run.
+    #[serde(alias = "discarded")]
+    Refused,
 }
 
 #[derive(Deserialize)]
-#[serde(tag = "subtype", rename_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
 pub enum System {
     Init { model: String },
     ApiRetry(Retry),
     CompactBoundary { parent_tool_use_id: Option<String> },
-    Informational { level: String, content: String },
+    Informational { level: String, content: String, prevent_continuation: Option<bool> },
     ModelRefusalFallback { content: String },
     LocalCommandOutput { content: String },
     CommandsChanged { commands: Value },
@@ -79,14 +130,16 @@ pub struct RateLimit {
 
 #[derive(Deserialize)]
 pub struct StreamEvent {
+    #[serde(default)]
     pub delta: Delta,
 }
 
-#[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
-pub enum Delta {
-    TextDelta { text: String },
-    ThinkingDelta { thinking: String },
+/// At most one of these is not empty.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Delta {
+    pub text: String,
+    pub thinking: String,
 }
 
 #[derive(Deserialize)]
@@ -120,27 +173,21 @@ pub struct Content {
     pub content: Vec<Block>,
 }
 
-/// A command is played back as one string.
+/// A command is played back as one string. Blocks of other kinds are left out.
 fn blocks<'de, D: Deserializer<'de>>(content: D) -> Result<Vec<Block>, D::Error> {
-    match Value::deserialize(content)? {
-        Value::String(text) => Ok(vec![Block::Text { text }]),
-        blocks => serde_json::from_value(blocks).map_err(serde::de::Error::custom),
-    }
+    Ok(match Value::deserialize(content)? {
+        Value::String(text) => vec![Block::Text { text }],
+        blocks => blocks.as_array().into_iter().flatten().filter_map(by_type).collect(),
+    })
 }
 
 #[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
 pub enum Block {
-    Text {
-        text: String,
-    },
-    Thinking {
-        thinking: String,
-    },
+    Text { text: String },
+    Thinking { thinking: String },
     ToolUse(ToolUse),
     ToolResult(ToolOutput),
-    #[serde(other)]
-    Other,
 }
 
 #[derive(Deserialize)]

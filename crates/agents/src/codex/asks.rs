@@ -10,9 +10,9 @@ use super::items::{self, Tools};
 use super::wire::AsyncQuestion;
 use crate::{AskKey, Report};
 
-/// A request that Codex waits on.
+/// A request that Codex waits on, by method.
 #[derive(Deserialize)]
-#[serde(tag = "method", content = "params", rename_all_fields = "camelCase")]
+#[serde(rename_all_fields = "camelCase")]
 pub enum Ask {
     #[serde(rename = "item/commandExecution/requestApproval")]
     Command(Command),
@@ -51,9 +51,16 @@ struct Destination {
 }
 
 #[derive(Deserialize)]
-#[serde(tag = "codex_approval_kind", rename_all = "snake_case")]
-pub enum McpApproval {
-    McpToolCall { tool_name: Option<String>, tool_params: Option<Value> },
+pub struct McpApproval {
+    codex_approval_kind: McpApprovalKind,
+    tool_name: Option<String>,
+    tool_params: Option<Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum McpApprovalKind {
+    McpToolCall,
 }
 
 #[derive(Deserialize)]
@@ -90,7 +97,11 @@ impl Ask {
                 (ToolKind::Other, format!("permissions {permissions}"), reason.clone())
             }
             Self::McpTool { server_name, message, meta } => {
-                let McpApproval::McpToolCall { tool_name, tool_params } = meta;
+                let McpApproval {
+                    codex_approval_kind: McpApprovalKind::McpToolCall,
+                    tool_name,
+                    tool_params,
+                } = meta;
                 let name = tool_name.as_ref().map(|tool| items::mcp_name(server_name, tool));
                 let subject = name.unwrap_or_else(|| message.clone());
                 (ToolKind::Other, subject, tool_params.as_ref().map(Value::to_string))

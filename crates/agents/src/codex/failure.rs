@@ -10,17 +10,21 @@ use crate::retries::Retries;
 /// What Codex has lately said of its provider.
 #[derive(Default)]
 pub struct Provider {
-    /// When the allowance comes back, if it is spent.
-    spent_until: Option<Millis>,
+    /// When each window of the allowance comes back, if it is spent.
+    spent_until: [Option<Millis>; 2],
     retries: Retries,
 }
 
 impl Provider {
     /// A spent window is no limit by itself, since credits may carry the account on.
     pub fn learn(&mut self, limits: &RateLimits) {
-        let windows = [&limits.primary, &limits.secondary].into_iter().flatten();
-        let spent = windows.filter(|window| window.used_percent >= 100.0);
-        self.spent_until = spent.filter_map(|window| window.resets_at?.checked_mul(1000)).max();
+        for (until, window) in self.spent_until.iter_mut().zip([&limits.primary, &limits.secondary])
+        {
+            // An update names only some windows.
+            let Some(window) = window else { continue };
+            let reset = window.resets_at.filter(|_| window.used_percent >= 100.0);
+            *until = reset.and_then(|seconds| seconds.checked_mul(1000));
+        }
     }
 
     pub fn answered(&mut self) {
@@ -42,7 +46,8 @@ impl Provider {
         }
         let cause = if error.message.is_empty() { "it gave no reason" } else { &error.message };
         let problem = PRODUCT.problem(code(error), cause);
-        Problem { until: self.spent_until.filter(|_| problem.code == Code::Limited), ..problem }
+        let until = self.spent_until.into_iter().flatten().max();
+        Problem { until: until.filter(|_| problem.code == Code::Limited), ..problem }
     }
 }
 
@@ -51,7 +56,7 @@ fn code(error: &TurnError) -> Code {
         ("unauthorized", _) | (_, Some(401)) => Code::SignedOut,
         (name, _) if name.ends_with("LimitExceeded") => Code::Limited,
         ("sessionBudgetExceeded", _) | (_, Some(429)) => Code::Limited,
-        ("serverOverloaded", _) | (_, Some(503 | 529)) => Code::Overloaded,
+        ("serverOverloaded" | "flexUnavailable", _) | (_, Some(503 | 529)) => Code::Overloaded,
         ("contextWindowExceeded", _) => Code::ContextFull,
         ("modelNotFound", _) => Code::Invalid,
         _ => Code::AgentFailed,
@@ -85,6 +90,7 @@ mod tests {
                 "secondary": { "usedPercent": week, "resetsAt": 9 },
             });
             provider.learn(&serde_json::from_value(limits).unwrap());
+            provider.learn(&RateLimits { primary: None, secondary: None });
             assert_eq!(provider.failure(&error).until, until);
         }
     }

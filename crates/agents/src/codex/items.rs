@@ -40,7 +40,7 @@ impl Tools {
             call,
             turn: turn.to_owned(),
             output: String::new(),
-            edits: edits(&item.kind),
+            edits: edits_of(&item.kind),
         };
         self.running.insert(item.id.clone(), running);
     }
@@ -50,6 +50,12 @@ impl Tools {
             self.running.get_mut(id).filter(|it| it.output.len() < PARTIAL_OUTPUT_BYTES)
         {
             it.output.push_str(text);
+        }
+    }
+
+    pub fn revise(&mut self, id: &str, changes: &[FileChange]) {
+        if let Some(running) = self.running.get_mut(id) {
+            running.edits = edits(changes);
         }
     }
 
@@ -65,7 +71,7 @@ impl Tools {
         } else if self.running.remove(&item.id).is_none() {
             return;
         }
-        let edits = edits(&item.kind);
+        let edits = edits_of(&item.kind);
         let (status, output, exit_code) = outcome(item.kind);
         let status = match status {
             Status::Completed => ToolStatus::Succeeded,
@@ -117,8 +123,8 @@ fn describe(item: &Item) -> Option<ToolCall> {
         ItemKind::CommandExecution { command, .. } => {
             (ToolKind::Shell, "shell".into(), unwrap_shell(command))
         }
-        ItemKind::FileChange { .. } => {
-            (ToolKind::Edit, "apply_patch".into(), paths(&edits(&item.kind)))
+        ItemKind::FileChange { changes, .. } => {
+            (ToolKind::Edit, "apply_patch".into(), paths(&edits(changes)))
         }
         ItemKind::McpToolCall { server, tool, arguments, .. } => {
             (ToolKind::Other, mcp_name(server, tool), arguments.to_string())
@@ -154,21 +160,24 @@ fn outcome(item: ItemKind) -> (Status, String, Option<i32>) {
     }
 }
 
-fn edits(item: &ItemKind) -> Vec<FileEdit> {
-    let ItemKind::FileChange { changes, .. } = item else { return Vec::new() };
+fn edits_of(item: &ItemKind) -> Vec<FileEdit> {
+    if let ItemKind::FileChange { changes, .. } = item { edits(changes) } else { Vec::new() }
+}
+
+fn edits(changes: &[FileChange]) -> Vec<FileEdit> {
     let edit =
         |path: &Path, change, diff| FileEdit { path: path.display().to_string(), change, diff };
-    let edits = changes.iter().flat_map(|FileChange { path, kind, diff }| match kind {
+    let edits = changes.iter().flat_map(|FileChange { path, details, diff }| match details.kind {
         ChangeKind::Add => vec![edit(path, Change::Added, hunk::added(diff))],
         ChangeKind::Delete => vec![edit(path, Change::Deleted, hunk::deleted(diff))],
-        ChangeKind::Update { move_path: None } => vec![edit(path, Change::Modified, diff.clone())],
-        ChangeKind::Update { move_path: Some(target) } => {
+        ChangeKind::Update if let Some(target) = &details.move_path => {
             let hunks = diff.rsplit_once("\n\nMoved to: ").map_or(&**diff, |(hunks, _)| hunks);
             vec![
                 edit(path, Change::Deleted, String::new()),
                 edit(target, Change::Added, hunks.into()),
             ]
         }
+        ChangeKind::Update => vec![edit(path, Change::Modified, diff.clone())],
     });
     edits.collect()
 }

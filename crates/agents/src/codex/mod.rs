@@ -27,6 +27,7 @@ const PRODUCT: Product = Product {
     sign_in: "codex login",
     // The app server takes no key from its environment, unless the user's config names one.
     billing: &[],
+    tested: &["0.177.4"],
 };
 
 impl Adapter for Codex {

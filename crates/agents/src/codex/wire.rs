@@ -3,10 +3,40 @@
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use crate::tagged::by_type;
+
+/// The methods and the types of items that it often sends, and Loom has no use for.
+pub const ROUTINE: &[&str] = &[
+    "account/updated",
+    "app/list/updated",
+    "enteredReviewMode",
+    "exitedReviewMode",
+    "hook/completed",
+    "hook/started",
+    "hookPrompt",
+    "item/commandExecution/terminalInteraction",
+    "item/mcpToolCall/progress",
+    "item/reasoning/textDelta",
+    "mcpServer/startupStatus/updated",
+    "remoteControl/status/changed",
+    "skills/changed",
+    "sleep",
+    "subAgentActivity",
+    "thread/closed",
+    "thread/goal/cleared",
+    "thread/name/updated",
+    "thread/readState/changed",
+    "thread/settings/updated",
+    "thread/started",
+    "thread/status/changed",
+    "turn/diff/updated",
+];
+
+/// By method.
 #[derive(Deserialize)]
-#[serde(tag = "method", content = "params", rename_all_fields = "camelCase")]
+#[serde(rename_all_fields = "camelCase")]
 pub enum Notification {
     #[serde(rename = "turn/started")]
     TurnStarted { turn: TurnState },
@@ -26,6 +56,8 @@ pub enum Notification {
     ReasoningPart { summary_index: u32 },
     #[serde(rename = "item/commandExecution/outputDelta")]
     OutputDelta { item_id: String, delta: String },
+    #[serde(rename = "item/fileChange/patchUpdated")]
+    PatchUpdated { item_id: String, changes: Vec<FileChange> },
     #[serde(rename = "thread/tokenUsage/updated")]
     TokenUsage { turn_id: String, token_usage: TokenUsage },
     #[serde(rename = "serverRequest/resolved")]
@@ -36,13 +68,8 @@ pub enum Notification {
     Error { error: TurnError, will_retry: bool },
     #[serde(rename = "warning", alias = "guardianWarning")]
     Warning { message: String },
-}
-
-/// Reads a message as one variant of an enum that is tagged by method.
-pub fn by_method<T: for<'de> Deserialize<'de>>(method: &str, params: Value) -> Option<T> {
-    let mut message = json!({ "method": method });
-    message["params"] = params;
-    serde_json::from_value(message).ok()
+    #[serde(rename = "configWarning")]
+    ConfigWarning { summary: String, path: Option<String> },
 }
 
 #[derive(Deserialize)]
@@ -95,14 +122,23 @@ pub struct Step {
 }
 
 #[derive(Deserialize)]
+#[serde(try_from = "Value")]
 pub struct Item {
     pub id: String,
-    #[serde(flatten)]
     pub kind: ItemKind,
 }
 
+impl TryFrom<Value> for Item {
+    type Error = &'static str;
+
+    fn try_from(item: Value) -> Result<Self, Self::Error> {
+        let (id, kind) = item["id"].as_str().zip(by_type(&item)).ok_or("an unknown item")?;
+        Ok(Self { id: id.to_owned(), kind })
+    }
+}
+
 #[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum ItemKind {
     UserMessage {
         client_id: Option<String>,
@@ -113,6 +149,7 @@ pub enum ItemKind {
         questions: Option<Vec<AsyncQuestion>>,
     },
     Reasoning {
+        #[serde(default)]
         summary: Vec<String>,
     },
     CommandExecution {
@@ -144,7 +181,7 @@ pub enum ItemKind {
     ImageView {
         path: String,
     },
-    ContextCompaction,
+    ContextCompaction {},
 }
 
 #[derive(Deserialize)]
@@ -166,17 +203,25 @@ pub struct AsyncQuestion {
 #[derive(Deserialize)]
 pub struct FileChange {
     pub path: PathBuf,
-    pub kind: ChangeKind,
+    #[serde(rename = "kind")]
+    pub details: ChangeDetails,
     /// Hunks for an update, and otherwise the whole content.
     pub diff: String,
 }
 
 #[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "camelCase")]
+pub struct ChangeDetails {
+    #[serde(rename = "type")]
+    pub kind: ChangeKind,
+    pub move_path: Option<PathBuf>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum ChangeKind {
     Add,
     Delete,
-    Update { move_path: Option<PathBuf> },
+    Update,
 }
 
 #[derive(Deserialize)]

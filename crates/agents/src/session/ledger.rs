@@ -8,6 +8,9 @@ use loompad_protocol::{Channel, Delivery, ToolCall, ToolResult, ToolStatus};
 use super::steers::Steers;
 use crate::{AskKey, Ending, Report};
 
+/// An agent that never runs out of new kinds must not fill a disk.
+const UNKNOWN_KINDS: usize = 50;
+
 /// Tracks what reports have opened, and closes it when a turn or the session ends.
 #[derive(Default)]
 pub(super) struct Ledger {
@@ -25,6 +28,7 @@ pub(super) struct Ledger {
     finished: HashSet<String>,
     blocking_asks: Vec<AskKey>,
     standing_questions: Vec<AskKey>,
+    unknown_kinds: HashSet<String>,
 }
 
 impl Ledger {
@@ -62,6 +66,8 @@ impl Ledger {
             }
             Report::Withdrawn(key) if !self.settle(key) => return,
             Report::CommandsEnded(commands) if commands.is_empty() => return,
+            Report::Unknown { .. } if self.unknown_kinds.len() == UNKNOWN_KINDS => return,
+            Report::Unknown { kind, .. } if !self.unknown_kinds.insert(kind.clone()) => return,
             _ => {}
         }
         self.due.push_back(report);
@@ -139,6 +145,14 @@ mod tests {
             ledger.record(report.clone());
         }
         assert_eq!(ledger.due, [begun.clone(), done.clone(), begun, done]);
+    }
+
+    #[test]
+    fn each_unknown_kind_is_reported_once_and_only_so_many_are() {
+        let unknown = |n: usize| Report::Unknown { kind: n.to_string(), message: n.into() };
+        let mut ledger = Ledger::default();
+        (0..1000).for_each(|n| ledger.record(unknown(n / 2)));
+        assert_eq!(ledger.due, Vec::from_iter((0..UNKNOWN_KINDS).map(unknown)));
     }
 
     #[test]

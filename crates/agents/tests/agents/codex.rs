@@ -241,6 +241,18 @@ async fn no_credentials_means_signed_out() {
 }
 
 #[tokio::test]
+async fn rules_that_it_cannot_read_are_not_dropped_in_silence() {
+    let sandbox = Sandbox::new();
+    sandbox.write(sandbox.home().join(".codex/rules/mine.rules"), "prefix_rule(pattern = [\n");
+    let mut driven = Driven::start(&sandbox, Codex).await;
+
+    driven.say("Hello.").await;
+
+    let notices = driven.seen.notices();
+    assert!(notices.iter().any(|notice| notice.contains("mine.rules")), "{:#?}", driven.seen);
+}
+
+#[tokio::test]
 async fn a_broken_config_is_named() {
     let sandbox = Sandbox::new();
     let path = sandbox.home().join(Codex.config_file());

@@ -201,6 +201,11 @@ async fn unknown_requests_are_answered_and_unknown_permissions_are_asked() {
     let sandbox = Sandbox::new();
     let mut agent = start(&sandbox).await;
     assert_eq!(agent.say("call fs/write_text_file").await.answer(), "-32601");
+    assert_eq!(agent.seen.unknown()[0].0, "fs/write_text_file");
+    for mode in ["url", "_retina"] {
+        let step = format!(r#"call elicitation/create {{"mode":"{mode}","message":"Look."}}"#);
+        assert_eq!(agent.say(&step).await.answer(), "-32601", "only a form can be shown");
+    }
 
     agent.prompt(turn("ask"));
     let (key, approval) = agent.approval().await;
@@ -221,6 +226,15 @@ async fn an_agent_that_lists_no_commands_is_given_any_as_it_is() {
     let reports = start(&sandbox).await.run(command).await;
     assert_eq!(reports.answer(), "/tidy the attic");
     assert!(!reports.contains(&Report::Delivery(Delivery::Retained)));
+}
+
+#[tokio::test]
+async fn a_notice_is_no_part_of_the_answer() {
+    let sandbox = Sandbox::new();
+    let notice = r#"{"severity":"warning","title":"Low credit","description":"Top up soon."}"#;
+    let reports = start(&sandbox).await.say(&format!("update notice {notice}\nsay Done.")).await;
+    assert_eq!(reports.notices(), ["Low credit: Top up soon."]);
+    assert_eq!(reports.answer(), "Done.");
 }
 
 #[tokio::test]

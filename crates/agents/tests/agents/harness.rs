@@ -13,6 +13,7 @@ use loompad_protocol::{
     TurnOptions, Usage,
 };
 use loompad_testkit::{Agent, PATIENCE, Sandbox};
+use serde_json::Value;
 use tokio::sync::mpsc::Receiver;
 
 pub const APPROVE: Reply = Reply::Approve { for_chat: false };
@@ -287,6 +288,10 @@ impl Reports {
 
     pub fn notices(&self) -> Vec<&str> {
         pick!(self, Report::Notice(text) => &**text).collect()
+    }
+
+    pub fn unknown(&self) -> Vec<(&str, &Value)> {
+        pick!(self, Report::Unknown { kind, message } => (&**kind, message)).collect()
     }
 
     pub fn commands_ended(&self) -> Vec<&str> {

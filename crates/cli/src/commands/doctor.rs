@@ -232,7 +232,7 @@ fn agent(checkup: Checkup) -> Check {
                 variables => variables.join(", "),
             };
             let detail = format!("{version}\n{}\nbilled through {payer}", program.display());
-            Check::new(name, Status::Ok, detail)
+            Check { hint: checkup.untested.clone(), ..Check::new(name, Status::Ok, detail) }
         }
     };
     Check { agent: Some(checkup), ..check }

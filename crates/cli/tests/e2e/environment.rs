@@ -81,6 +81,38 @@ fn a_stray_key_never_changes_who_pays() {
     assert_eq!(*billing("codex"), json!([]));
 }
 
+#[test]
+fn the_doctor_says_which_agents_are_not_at_their_tested_version() {
+    let loom = loom();
+    loom.install_script("claude", "#!/bin/sh\necho '99.0.0 (Claude Code)'\n");
+    loom.install_script("codex", "#!/bin/sh\necho 'codex-cli 0.1.0'\n");
+
+    let checks: Vec<Value> = loom.json(&["doctor"]);
+
+    let hint = |name| checks.iter().find(|it| it["check"] == name).unwrap()["hint"].as_str();
+    assert_has(hint("claude").unwrap(), "newer than");
+    assert_has(hint("codex").unwrap(), "older than");
+    assert_eq!(hint("grok"), None);
+}
+
+#[test]
+fn an_unknown_event_is_kept_masked_in_the_daemons_log_and_out_of_the_chat() {
+    let loom = loom();
+    loom.add_scripted("a", &[]);
+    let secret = ["ghp", "Zq8Xw2Lk9Rt4Vb7Nm1Hs6Df3Gj5Pc0YuAeIo"].join("_");
+    let update = format!("update hologram {}", json!({ "key": secret, "pad": "é".repeat(9000) }));
+
+    let reply = loom.send("a", &format!("{update}\n{update}\nsay Done."));
+
+    assert_eq!(reply.trim(), "Done.");
+    let files = fs::read_dir(loom.loom_home().join("logs")).unwrap();
+    let log: String = files.map(|file| loom.read(file.unwrap().path()).unwrap()).collect();
+    assert_count(&log, r#"unknown message from a: {"method":"session/update""#, 1);
+    assert_count(&log, &secret, 0);
+    assert!(log.len() < 9000, "{log}");
+    assert_count(&loom.ok(&["log", "--json"]), "sessionUpdate", 0);
+}
+
 on_each_agent!(the_users_settings_work_and_are_left_alone);
 
 fn the_users_settings_work_and_are_left_alone(agent: Agent) {

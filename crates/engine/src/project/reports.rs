@@ -5,11 +5,14 @@ use std::time::Instant;
 
 use loompad_agents::Report;
 use loompad_protocol::{Body, Channel, Delivery, Delta, Role, RunId};
-use loompad_store::{Draft, NewEvent};
+use loompad_store::{Draft, NewEvent, mask_secrets};
 
 use super::ProjectActor;
 use super::process::Seat;
 use crate::{Result, now};
+
+/// How much the daemon's log keeps of a message that no adapter can read.
+const UNKNOWN_BYTES: usize = 4000;
 
 impl ProjectActor {
     pub(super) fn take_report(&mut self, seat: &Seat, report: Report) -> Result<()> {
@@ -105,6 +108,13 @@ impl ProjectActor {
                 let epoch =
                     self.store().binding(seat.chat, &seat.agent)?.map_or(0, |it| it.epoch) + 1;
                 self.journal.record(seat.event(run, Body::SessionStarted { epoch, session }));
+                return Ok(());
+            }
+            Report::Unknown { message, .. } => {
+                let json = message.to_string();
+                let json = mask_secrets(&json);
+                let kept = &json[..json.floor_char_boundary(UNKNOWN_BYTES)];
+                tracing::info!("ignored an unknown message from {}: {kept}", seat.agent);
                 return Ok(());
             }
             Report::Commands(_) => return Ok(()),

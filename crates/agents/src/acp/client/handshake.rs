@@ -13,7 +13,10 @@ impl Client {
         let params = json!({
             "protocolVersion": wire::VERSION,
             "clientInfo": { "name": "loom", "version": env!("CARGO_PKG_VERSION") },
-            "clientCapabilities": { "elicitation": { "form": {} }, "session": { "compaction": {} } },
+            "clientCapabilities": {
+                "elicitation": { "form": {} },
+                "session": { "compaction": {}, "notices": {} },
+            },
         });
         self.rpc.call(Call::Initialize, "initialize", params, out);
     }

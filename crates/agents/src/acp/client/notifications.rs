@@ -1,7 +1,7 @@
 //! What the agent says without waiting for an answer.
 
 use loompad_protocol::{AgentCommand, Usage};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Client;
 use super::turn::Stage;
@@ -12,6 +12,12 @@ use crate::{AskKey, Dialogue, Outbox, Report};
 
 impl Client {
     pub(super) fn notified(&mut self, method: &str, mut params: Value, out: &mut Outbox) {
+        let kind = params["update"]["sessionUpdate"].as_str().unwrap_or(method);
+        let known = wire::KNOWN.contains(&kind) || self.profile.habits().extensions.contains(&kind);
+        // Until a session is open, it may be a replay, or from an agent that is not yet recognised.
+        if !known && self.session.is_some() {
+            out.unknown(kind, json!({ "method": method, "params": params }));
+        }
         let sessions = params["sessionId"].as_str().zip(self.session.as_deref());
         let own = sessions.is_none_or(|(named, open)| named == open)
             && !self.profile.is_subagent(&params["update"]["_meta"]);
@@ -51,6 +57,10 @@ impl Client {
             "user_message_chunk" if let Some(search) = &mut self.unsettled => {
                 let Chunk { message_id, content } = wire::read(update);
                 search.read(message_id, &content.text);
+            }
+            "notice" => {
+                let parts = ["title", "description"].map(|part| update[part].as_str());
+                out.report(Report::Notice(Vec::from_iter(parts.into_iter().flatten()).join(": ")));
             }
             "usage_update" if own && open => self.gauge(wire::read(update), out),
             "compaction_update" if own && prompted && update["status"] == "completed" => {

@@ -1,7 +1,7 @@
 //! What the agent asks and waits for.
 
 use loompad_protocol::Reply;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Client;
 use crate::acp::asks::{Ask, Form, Permission};
@@ -31,7 +31,7 @@ impl Client {
                     approval.map(|approval| Report::Approval { key: key.clone(), approval });
                 (Box::new(Permission(options)), report)
             }
-            "elicitation/create" if params["mode"] != "url" => {
+            "elicitation/create" if params["mode"].as_str().is_none_or(|mode| mode == "form") => {
                 let form = Form::new(&params);
                 let report = Report::Question { key: key.clone(), question: form.question() };
                 (Box::new(form), Some(report))
@@ -41,7 +41,10 @@ impl Client {
                     (ask, Some(Report::Question { key: key.clone(), question }))
                 }
                 Some(Served::Result(result)) => return self.rpc.respond(id, result, out),
-                None => return self.rpc.decline(id, out),
+                None => {
+                    out.unknown(method, json!({ "method": method, "params": params }));
+                    return self.rpc.decline(id, out);
+                }
             },
         };
         if !working {

@@ -24,6 +24,7 @@ const PRODUCT: Product = Product {
     install: "npm install -g @google/gemini-cli",
     sign_in: "gemini",
     billing: &["GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENAI_USE_VERTEXAI"],
+    tested: &["0.72.0"],
 };
 
 const SYSTEM_POLICIES: &str = if cfg!(target_os = "macos") {

@@ -28,6 +28,7 @@ const PRODUCT: Product = Product {
     install: "npm install -g @xai-official/grok",
     sign_in: "grok login",
     billing: &["XAI_API_KEY"],
+    tested: &["1.0.41"],
 };
 
 const TEN_HOURS_MS: &str = "36000000";
@@ -41,6 +42,38 @@ const ENV: [(&str, &str); 7] = [
     ("GROK_AUTO_WAKE", "0"),
     ("GROK_FOREGROUND_BLOCK_BUDGET_MS", TEN_HOURS_MS),
     ("GROK_SUBAGENT_AWAIT_BUDGET_MS", TEN_HOURS_MS),
+];
+
+const EXTENSIONS: &[&str] = &[
+    "_x.ai/mcp/init_progress",
+    "_x.ai/mcp/server_status",
+    "_x.ai/mcp/servers_updated",
+    "_x.ai/mcp_initialized",
+    "_x.ai/queue/changed",
+    "_x.ai/session/interjection",
+    "_x.ai/session/prompt_complete",
+    "_x.ai/session/setup",
+    "_x.ai/sessions/changed",
+    "auto_compact_completed",
+    "auto_compact_started",
+    "background_tasks",
+    "hook_annotation",
+    "hook_execution",
+    "hook_run_started",
+    "interaction_resolved",
+    "model_changed",
+    "pending_interaction",
+    "reasoning_completed",
+    "response_completed",
+    "response_started",
+    "retry_state",
+    "session_summary_generated",
+    "subagent_finished",
+    "subagent_spawned",
+    "task_backgrounded",
+    "task_completed",
+    "tool_call_delta_chunk",
+    "turn_completed",
 ];
 
 const RATE_LIMITED: i64 = -32003;
@@ -107,6 +140,7 @@ impl Profile for GrokProfile {
             keeps_cut_prompts: true,
             deaf_until_begun: true,
             lists_commands: true,
+            extensions: EXTENSIONS,
             ..Habits::default()
         }
     }

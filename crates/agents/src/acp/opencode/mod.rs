@@ -30,6 +30,7 @@ const PRODUCT: Product = Product {
         "OPENROUTER_API_KEY",
         "GEMINI_API_KEY",
     ],
+    tested: &["2.2.5", "1.19.5"],
 };
 
 const CONFIG: &str = "OPENCODE_CONFIG_CONTENT";

@@ -30,6 +30,13 @@ impl Profile for V1 {
             ends_normally_when_refused: true,
             lists_commands: true,
             unlisted_commands: &["compact"],
+            extensions: &[
+                "_loom/compacted",
+                "_loom/config",
+                "_loom/spent",
+                "_loom/status",
+                "_loom/summary",
+            ],
         }
     }
 

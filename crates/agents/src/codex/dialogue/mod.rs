@@ -17,9 +17,10 @@ use super::handshake::{Setup, Step};
 use super::items::Tools;
 use super::speech::{self, Speech};
 use super::usage::Meters;
-use super::wire::{Item, ItemKind, Notification, Status, TurnState, by_method};
+use super::wire::{Item, ItemKind, Notification, ROUTINE, Status, TurnState};
 use super::{PRODUCT, commands, input};
 use crate::rpc::{Incoming, Rpc};
+use crate::tagged::variant;
 use crate::{AskKey, Dialogue, Ending, Launch, Outbox, Report, Turn};
 
 pub struct CodexDialogue {
@@ -69,11 +70,14 @@ impl Dialogue for CodexDialogue {
             Some(Incoming::Response { call, result }) => {
                 self.responded(call, result.map_err(|error| error.message), out);
             }
-            Some(Incoming::Request { id, method, params }) => self.asked(id, &method, params, out),
+            Some(Incoming::Request { id, method, params }) => self.asked(id, &method, &params, out),
             Some(Incoming::Notification { method, params }) => {
                 let thread = params["threadId"].as_str().unwrap_or(&self.setup.thread).to_owned();
-                if let Some(notification) = by_method(&method, params) {
-                    self.notified(&thread, notification, out);
+                let kind = params["item"]["type"].as_str().unwrap_or(&method);
+                match variant(&method, &params) {
+                    Some(notification) => self.notified(&thread, notification, out),
+                    None if ROUTINE.contains(&kind) => {}
+                    None => out.unknown(kind, json!({ "method": method, "params": params })),
                 }
             }
             None => {}
@@ -169,8 +173,8 @@ impl CodexDialogue {
         }
     }
 
-    fn asked(&mut self, id: Value, method: &str, params: Value, out: &mut Outbox) {
-        let Some(ask) = by_method::<Ask>(method, params) else {
+    fn asked(&mut self, id: Value, method: &str, params: &Value, out: &mut Outbox) {
+        let Some(ask) = variant::<Ask>(method, params) else {
             out.report(PRODUCT.refused(method));
             return self.rpc.decline(id, out);
         };
@@ -199,6 +203,9 @@ impl CodexDialogue {
             Notification::ItemCompleted { item } if is_main => self.item_completed(item, out),
             Notification::ItemCompleted { item } => self.tools.finish(item, out),
             Notification::OutputDelta { item_id, delta } => self.tools.printed(&item_id, &delta),
+            Notification::PatchUpdated { item_id, changes } => {
+                self.tools.revise(&item_id, &changes);
+            }
             Notification::TokenUsage { turn_id, token_usage } => {
                 // Resuming repeats the report of an earlier turn, which only sets the meter.
                 if let Some(spent) = self.meters.advance(thread, &token_usage)
@@ -218,6 +225,11 @@ impl CodexDialogue {
             // The end of the turn repeats it.
             Notification::Error { .. } => {}
             Notification::Warning { message } => out.report(Report::Notice(message)),
+            // It goes on without that file, which may hold the user's rules.
+            Notification::ConfigWarning { summary, path: Some(path) } => {
+                out.report(Report::Notice(format!("Codex, on reading {path}: {summary}")));
+            }
+            Notification::ConfigWarning { .. } => {}
 
             // What a subagent says and plans is no part of the answer.
             _ if !is_main => {}
@@ -271,7 +283,7 @@ impl CodexDialogue {
             ItemKind::Reasoning { summary } => {
                 self.speech.say(Channel::Reasoning, summary.join("\n\n"), out);
             }
-            ItemKind::ContextCompaction => out.report(Report::Compacted),
+            ItemKind::ContextCompaction {} => out.report(Report::Compacted),
             _ => self.tools.finish(item, out),
         }
     }

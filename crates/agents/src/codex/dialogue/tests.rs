@@ -47,6 +47,41 @@ fn a_turn_without_a_prompt_is_interrupted() {
     assert_eq!(out.reports, [PRODUCT.woke()]);
 }
 
+#[test]
+fn a_patch_is_judged_as_it_was_last_revised() {
+    let change = |path| json!([{ "path": path, "kind": { "type": "add" }, "diff": "a\n" }]);
+    for (revised, asks) in [("/tree/other", false), ("/elsewhere", true)] {
+        let (mut dialogue, mut out) = (CodexDialogue::new(&launch()), Outbox::default());
+        let item = json!({
+            "id": "patch", "type": "fileChange", "status": "inProgress", "changes": change("/tree/file"),
+        });
+        let revision = json!({ "itemId": "patch", "changes": change(revised) });
+        for message in [
+            json!({ "method": "item/started", "params": { "item": item } }),
+            json!({ "method": "item/fileChange/patchUpdated", "params": revision }),
+            json!({ "id": 0, "method": "item/fileChange/requestApproval", "params": { "itemId": "patch" } }),
+        ] {
+            dialogue.receive(message, &mut out);
+        }
+
+        assert_eq!(matches!(out.reports.last(), Some(Report::Approval { .. })), asks);
+        assert_eq!(out.messages.is_empty(), asks);
+    }
+}
+
+#[test]
+fn an_item_is_unknown_by_its_type_and_not_for_lack_of_an_optional_field() {
+    let (mut dialogue, mut out) = (CodexDialogue::new(&launch()), Outbox::default());
+    let completed = |kind| json!({ "method": "item/completed", "params": { "item": { "id": "1", "type": kind } } });
+
+    for kind in ["reasoning", "sleep", "hologram"] {
+        dialogue.receive(completed(kind), &mut out);
+    }
+
+    let message = completed("hologram");
+    assert_eq!(out.reports, [Report::Unknown { kind: "hologram".into(), message }]);
+}
+
 fn launch() -> Launch {
     Launch {
         program: "codex".into(),

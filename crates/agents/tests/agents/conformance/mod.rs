@@ -20,3 +20,4 @@ mod failures;
 mod permissions;
 mod sessions;
 mod turns;
+mod versions;
