@@ -102,7 +102,7 @@ pub async fn by_token(
     if OPEN_TO_ALL.contains(&request.uri().path()) {
         return Ok(next.run(request).await);
     }
-    let holder = token(request.headers()).and_then(|token| app.devices.holder_of(token));
+    let holder = token(request.headers()).and_then(|token| app.devices.holder_of(token, app.port));
     let Record { id, terminal, revoked, .. } = holder.ok_or_else(devices::unknown)?;
     let caller =
         Caller { authority: authority(terminal), agent_process: None, device: Some(id), revoked };
@@ -150,6 +150,11 @@ impl Door {
             origin.strip_suffix(default).unwrap_or(origin)
         }
         shortest(&self.origin).eq_ignore_ascii_case(shortest(origin))
+    }
+
+    /// Behind `tailscale serve`, the address outlasts the daemon's port.
+    pub fn is_proxied(&self) -> bool {
+        self.origin.starts_with("https:")
     }
 
     fn has_host(&self, host: &str) -> bool {

@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use loompad_engine::{check_name, now, random_hex};
 use loompad_protocol::{
     Challenge, Code, Device, DeviceId, DeviceToken, Millis, NewDevice, Problem, Proof,
-    PushSubscription,
+    PushSubscription, limits,
 };
 use ring::hmac;
 use serde::{Deserialize, Serialize};
@@ -48,6 +48,9 @@ pub struct Record {
     added: Millis,
     seen: Option<Millis>,
     token_sha256: String,
+    /// The port that a browser signed in at. Whoever has that port next can read the token with a
+    /// page of their own, so it holds at no other.
+    port: Option<u16>,
     pub subscription: Option<PushSubscription>,
     #[serde(skip)]
     pub revoked: CancellationToken,
@@ -87,8 +90,17 @@ impl Devices {
         Err(problem.hint("Take its id from `loom device list`."))
     }
 
-    pub fn add(&self, NewDevice { name, terminal }: NewDevice) -> Result<DeviceToken, Problem> {
+    pub fn add(
+        &self,
+        NewDevice { name, terminal }: NewDevice,
+        port: Option<u16>,
+    ) -> Result<DeviceToken, Problem> {
         check_name("device's name", &name)?;
+        if self.records().len() >= limits::DEVICES {
+            let message = format!("{} devices hold a token, which is the limit", limits::DEVICES);
+            return Err(Problem::new(Code::TooLarge, message)
+                .hint("Find old ones with `loom device list`, and `loom device revoke` them."));
+        }
         let token = format!("loom_{}", random_hex::<32>());
         let record = Record {
             id: random_hex::<4>().into(),
@@ -97,6 +109,7 @@ impl Devices {
             added: now(),
             seen: None,
             token_sha256: hash(&token),
+            port,
             subscription: None,
             revoked: CancellationToken::new(),
         };
@@ -113,11 +126,13 @@ impl Devices {
         Ok(record.device())
     }
 
-    /// Whose token this is. That device counts as seen.
-    pub fn holder_of(&self, token: &str) -> Option<Record> {
+    /// Whose token this is, for a daemon on that port. That device counts as seen.
+    pub fn holder_of(&self, token: &str, port: u16) -> Option<Record> {
         let (hash, now) = (hash(token), now());
-        let matches =
-            |record: &Record| record.token_sha256.as_bytes().ct_eq(hash.as_bytes()).into();
+        let matches = |record: &Record| {
+            bool::from(record.token_sha256.as_bytes().ct_eq(hash.as_bytes()))
+                && record.port.is_none_or(|own| own == port)
+        };
         let mut records = self.records();
         let index = records.iter().position(matches)?;
         if records[index].seen.is_none_or(|seen| (now - seen).abs() >= SEEN_WITHIN) {

@@ -1,8 +1,9 @@
 //! The loopback listener trusts no address.
 
 use std::io::Read;
+use std::net::TcpListener;
 
-use loompad_protocol::{Body, Role};
+use loompad_protocol::{Body, DeviceToken, Role};
 use serde_json::json;
 
 use crate::api::{Api, UPGRADE, device};
@@ -70,6 +71,24 @@ fn a_browser_is_passed_the_link_only_where_no_other_user_could_read_it() {
         assert_has(&page, "/app/");
         assert_count(&page, "#", 0);
     }
+}
+
+#[test]
+fn a_browsers_token_is_void_once_another_program_has_its_port() {
+    let loom = loom();
+    let (old, (_, script)) = (Api::of(&loom), device(&loom, &[]));
+    let link = loom.ok(&["web", "--no-open"]);
+    let body = json!({ "pairing": link.trim().split_once("#pair=").unwrap().1 });
+    let DeviceToken { token, .. } = old.json("POST /v1/sign-in", "", body).unwrap();
+    let browser = format!("Authorization: Bearer {token}\r\n");
+    loom.ok(&["down"]);
+    assert_eq!(Api::of(&loom).admits(&browser), [200, 101]);
+
+    loom.ok(&["down"]);
+    let _neighbour = TcpListener::bind(&old.address).unwrap();
+
+    let new = Api::of(&loom);
+    assert_eq!([new.admits(&browser), new.admits(&script)], [[401, 401], [200, 101]]);
 }
 
 #[test]

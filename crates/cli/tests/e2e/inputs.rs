@@ -82,3 +82,16 @@ fn a_full_queue_takes_a_message_again_once_one_is_withdrawn() {
     loom.ok(&["queue", "cancel", "1"]);
     assert!(send(0).is_ok());
 }
+
+#[test]
+fn a_device_past_the_limit_is_refused_until_one_is_revoked() {
+    let loom = loom();
+    let session = Session::of(&loom, &["--terminal"]);
+    for number in 1..limits::DEVICES {
+        session.call::<Value>("POST /v1/devices", json!({ "name": format!("d{number}") })).unwrap();
+    }
+
+    assert_refused(&session, "POST /v1/devices", json!({ "name": "late" }), limits::DEVICES);
+    loom.ok(&["device", "revoke", "d1"]);
+    loom.ok(&["device", "add", "late"]);
+}

@@ -1,3 +1,4 @@
+use axum::Extension;
 use axum::extract::State;
 use axum::http::HeaderMap;
 use axum::http::header::HOST;
@@ -8,7 +9,7 @@ use loompad_protocol::{
 };
 
 use crate::App;
-use crate::access::{Caller, Terminal, header};
+use crate::access::{Caller, Door, Terminal, header};
 use crate::devices::Record;
 use crate::extract::{Answer, Json, Path};
 use crate::pairings::Address;
@@ -32,7 +33,7 @@ pub async fn add_device(
     _: Terminal,
     Json(device): Json<NewDevice>,
 ) -> Answer<DeviceToken> {
-    Ok(Json(app.devices.add(device)?))
+    Ok(Json(app.devices.add(device, None)?))
 }
 
 /// Revoke a token, close its streams and stop its push. Any device may revoke its own.
@@ -98,15 +99,17 @@ pub async fn withdraw_pairing(
 )]
 pub async fn sign_in(
     State(app): State<App>,
+    door: Option<Extension<Door>>,
     Json(SignIn { pairing, held, name }): Json<SignIn>,
 ) -> Answer<DeviceToken> {
+    let port = door.filter(|door| !door.is_proxied()).map(|_| app.port);
     let admit = |NewPairing { name: given, terminal, .. }| {
         let held = held.and_then(|token| {
-            let device = app.devices.holder_of(&token)?.device();
+            let device = app.devices.holder_of(&token, app.port)?.device();
             (device.terminal == terminal).then_some(DeviceToken { device, token })
         });
         let name = given.or(name).unwrap_or_else(|| "Phone".to_owned());
-        held.map_or_else(|| app.devices.add(NewDevice { name, terminal }), Ok)
+        held.map_or_else(|| app.devices.add(NewDevice { name, terminal }, port), Ok)
     };
     Ok(Json(app.pairings.spend(&pairing, now(), admit)?))
 }
