@@ -20,6 +20,7 @@ mod integrity;
 mod log;
 mod memory;
 mod prose;
+mod readers;
 mod recall;
 mod requests;
 mod routes;
@@ -29,6 +30,7 @@ mod spending;
 mod sql;
 mod worktrees;
 
+use std::cell::Cell;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -60,6 +62,8 @@ pub struct Store {
     db: Connection,
     artifacts: Artifacts,
     attachments: PathBuf,
+    /// A second connection, for [`Self::read_both`].
+    twin: Cell<Option<Box<Self>>>,
 }
 
 impl Store {
@@ -72,6 +76,7 @@ impl Store {
             db,
             artifacts: Artifacts::open(folder.join(ARTIFACTS))?,
             attachments: folder.join(ATTACHMENTS),
+            twin: Cell::new(None),
         })
     }
 }

@@ -8,7 +8,7 @@ use rusqlite::{Row, params};
 
 use crate::artifacts::Staging;
 use crate::sql::Sql;
-use crate::{Result, Store, abridge, derive, mask_secrets, memory, prose, recall};
+use crate::{Reading, Result, Store, abridge, derive, mask_secrets, memory, prose, recall};
 
 /// An event whose JSON is longer than this goes to an artifact.
 const INLINE_BYTES: usize = 8_000;
@@ -70,12 +70,17 @@ pub struct Transaction<'a> {
 impl Transaction<'_> {
     /// Returns the event as it is stored, with the secrets in captured output masked.
     pub fn append(&mut self, event: NewEvent) -> Result<Event> {
-        self.insert(None, self.ts, event)
+        self.insert(None, self.ts, event, None)
     }
 
-    /// Appends an event that happened at `ts`, outside Loom.
-    pub fn append_at(&mut self, ts: Millis, event: NewEvent) -> Result<Event> {
-        self.insert(None, ts, event)
+    /// Appends an event that happened at `ts`, outside Loom. A user's message may come with its reading.
+    pub fn append_at(
+        &mut self,
+        ts: Millis,
+        event: NewEvent,
+        reading: Option<&Reading>,
+    ) -> Result<Event> {
+        self.insert(None, ts, event, reading)
     }
 
     /// Appends an event that has its time already, and an id above the last one.
@@ -83,7 +88,7 @@ impl Transaction<'_> {
         &mut self,
         Event { id, ts, chat, agent, run, body }: Event,
     ) -> Result<Event> {
-        self.insert(Some(id), ts, NewEvent { chat, agent, run, body })
+        self.insert(Some(id), ts, NewEvent { chat, agent, run, body }, None)
     }
 
     /// Changes an event's text, where no other table has that. Only a deletion may.
@@ -93,7 +98,13 @@ impl Transaction<'_> {
         self.sql.run(sql, params![json, artifact, event.id.0])
     }
 
-    fn insert(&mut self, id: Option<EventId>, ts: Millis, event: NewEvent) -> Result<Event> {
+    fn insert(
+        &mut self,
+        id: Option<EventId>,
+        ts: Millis,
+        event: NewEvent,
+        reading: Option<&Reading>,
+    ) -> Result<Event> {
         let NewEvent { chat, agent, run, mut body } = event;
         if !prose::is_the_users(&body) {
             rewrite_texts(&mut body, mask_secrets);
@@ -113,7 +124,7 @@ impl Transaction<'_> {
         )?;
         let id = EventId(self.sql.last_insert_rowid());
         let event = Event { id, ts, chat, agent, run, body };
-        derive::apply(self.store, &event)?;
+        derive::apply(self.store, &event, reading)?;
         self.store.drop_finished_drafts(&event)?;
         Ok(event)
     }
@@ -131,8 +142,13 @@ impl Transaction<'_> {
 
     /// Its events can be found at once, unless earlier ones still wait to be indexed.
     pub fn commit(self) -> Result<()> {
+        self.commit_indexing(usize::MAX)
+    }
+
+    /// Leaves all but about the first so many `bytes` of its text to [`Store::index_some`].
+    pub(crate) fn commit_indexing(self, bytes: usize) -> Result<()> {
         if !self.follows_backlog {
-            recall::settle(self.store)?;
+            recall::index(self.store, bytes)?;
         }
         self.commit_unindexed()
     }
@@ -234,9 +250,9 @@ impl Store {
         let mut statement = self.db.prepare("SELECT * FROM events ORDER BY id")?;
         let mut rows = statement.query([])?;
         while let Some(row) = rows.next()? {
-            derive::apply(self, &self.whole_event(row)?.0)?;
+            derive::apply(self, &self.whole_event(row)?.0, None)?;
         }
-        recall::settle(self)?;
+        recall::index(self, usize::MAX)?;
         memory::settle(self)?;
         Ok(transaction.commit()?)
     }

@@ -5,7 +5,7 @@
 use std::fs;
 
 use loompad_protocol::{Body, ChatId, Event, EventId, EventQuery, Role, RunId};
-use loompad_store::{Durability, Error, NewEvent, Store};
+use loompad_store::{Durability, Error, NewEvent, Reading, Store};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -65,6 +65,25 @@ impl Log {
         let open = (store.open_requests(), store.open_asks(), store.outages());
         format!("{:#?}", (store.chats(), tree, open, of_chat, spending))
     }
+}
+
+#[test]
+fn a_message_that_was_read_ahead_has_the_same_statements() {
+    let (reply, text) = ("1. SQLite\n2. Postgres\nWhich?", "The second one. Never drop a table.");
+    let statements = |reading: Option<Reading>| {
+        let log = Log::new();
+        log.add(1, None, json!(Body::said(Role::Assistant, reply)));
+        let mut transaction = log.store.begin(0, Durability::Crash).unwrap();
+        let message = NewEvent::in_chat(ChatId(1), Body::said(Role::User, text));
+        let id = transaction.append_at(0, message, reading.as_ref()).unwrap().id;
+        log.store.statements(id).unwrap()
+    };
+
+    let unread = statements(None);
+
+    assert_eq!(unread[0].entry.about.as_ref().unwrap().text, "2. Postgres");
+    assert_eq!(statements(Some(Reading::new(text, reply))), unread);
+    assert_eq!(statements(Some(Reading::new(text, "Another reply."))), unread);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use loompad_protocol::{EntryKind, Packet, Receipt};
 use loompad_store::{Coverage, Pick, Result, Store};
 
+use super::evidence::{Bar, Leads};
 use super::frame::{self, Block, Frame};
 use super::needs::{Needs, Occasion};
 use super::room::{Room, bytes, tokens};
@@ -10,7 +11,7 @@ use super::state::State;
 use super::summaries::Summaries;
 use super::words::Words;
 use super::work::Work;
-use super::{Recipient, evidence, instructions};
+use super::{Recipient, instructions};
 
 /// A strained session's reminders halve with each compaction, down to this many halvings.
 const MOST_STRAIN: u32 = 4;
@@ -99,10 +100,12 @@ impl<'a> Draft<'a> {
         !section.is_empty()
     }
 
-    /// Returns whether anything bears on the request strongly enough.
-    pub fn add_evidence(&mut self, bar: evidence::Bar) -> Result<bool> {
+    /// Returns whether anything bears on the request strongly enough. `leads` may be found already.
+    pub fn add_evidence(&mut self, leads: Option<Leads>, bar: Bar) -> Result<bool> {
         let Self { store, recipient, words, work, .. } = self;
-        self.room.share(3, 4, |room| evidence::add(store, recipient, bar, words, work, room))
+        let find = || Leads::find(store, recipient.chat, recipient.request_text);
+        let leads = leads.map_or_else(find, Ok)?;
+        self.room.share(3, 4, |room| leads.add(recipient, bar, words, work, room))
     }
 
     /// Spends the rest of the room on pastes and on the newest work.

@@ -1,9 +1,9 @@
 //! Finds the earlier conclusions, results and words that the request bears on.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
-use loompad_protocol::{Body, Excerpt, HitKind, RunId, Span, ToolKind};
+use foldhash::HashSet;
+use loompad_protocol::{Body, ChatId, Excerpt, HitKind, RunId, Span, ToolKind};
 use loompad_store::{Result, Shelf, Store, abridge, subjects};
 
 use super::Recipient;
@@ -37,48 +37,66 @@ pub enum Bar {
     WorthAPacket,
 }
 
-/// Returns whether it added anything.
-pub fn add(
-    store: &Store,
-    recipient: &Recipient,
-    bar: Bar,
-    words: &mut Words,
-    work: &mut Work,
-    room: &mut Room,
-) -> Result<bool> {
-    let mut lists = Vec::new();
-    for query in queries(recipient.request_text) {
-        let least = match bar {
-            Bar::WorthAdding => 0.6,
-            Bar::WorthAPacket if query.clauses.len() == 1 => 0.9,
-            Bar::WorthAPacket => 1.3,
-        };
-        let ranking = Ranking::new(store, &query, Some(recipient.chat))?;
-        let mut found = Vec::new();
-        for (shelf, depth) in DEPTHS {
-            found.extend(ranking.read(&[shelf], depth, "")?);
+impl Bar {
+    fn for_query(self, query: &Query) -> f32 {
+        match self {
+            Self::WorthAdding => 0.6,
+            Self::WorthAPacket if query.clauses.len() == 1 => 0.9,
+            Self::WorthAPacket => 1.3,
         }
-        found.retain(|found| found.strength >= least && is_evidence(found));
-        lists.push((query, distinct(found).into_iter()));
     }
-    let mut gatherer = Gatherer { store, recipient, words, work };
-    let mut is_any_added = false;
-    // The queries take turns, so that the first cannot use up the room.
-    for round in 0..EXCERPTS {
-        for (query, found) in &mut lists {
-            for found in found.by_ref() {
-                let is_added = match found.kind {
-                    HitKind::User => gatherer.add_words(&found, query, room)?,
-                    _ => gatherer.add_work(found, query, round == 0, room)?,
-                };
-                if is_added {
-                    is_any_added = true;
-                    break;
+}
+
+/// What each of a request's queries found.
+pub struct Leads(Vec<(Query, Vec<Found>)>);
+
+impl Leads {
+    pub fn find(store: &Store, chat: ChatId, request: &str) -> Result<Self> {
+        let mut leads = Vec::new();
+        for query in queries(request) {
+            let ranking = Ranking::new(store, &query, Some(chat))?;
+            let mut found = Vec::new();
+            for (shelf, depth) in DEPTHS {
+                found.extend(ranking.read(&[shelf], depth, "")?);
+            }
+            leads.push((query, found));
+        }
+        Ok(Self(leads))
+    }
+
+    /// Returns whether it added anything.
+    pub fn add(
+        self,
+        recipient: &Recipient,
+        bar: Bar,
+        words: &mut Words,
+        work: &mut Work,
+        room: &mut Room,
+    ) -> Result<bool> {
+        let mut lists = Vec::new();
+        for (query, mut found) in self.0 {
+            found.retain(|found| found.strength >= bar.for_query(&query) && is_evidence(found));
+            lists.push((query, distinct(found).into_iter()));
+        }
+        let mut gatherer = Gatherer { store: work.store, recipient, words, work };
+        let mut is_any_added = false;
+        // The queries take turns, so that the first cannot use up the room.
+        for round in 0..EXCERPTS {
+            for (query, found) in &mut lists {
+                for found in found.by_ref() {
+                    let is_added = match found.kind {
+                        HitKind::User => gatherer.add_words(&found, query, room)?,
+                        _ => gatherer.add_work(found, query, round == 0, room)?,
+                    };
+                    if is_added {
+                        is_any_added = true;
+                        break;
+                    }
                 }
             }
         }
+        Ok(is_any_added)
     }
-    Ok(is_any_added)
 }
 
 fn queries(request: &str) -> Vec<Query> {

@@ -22,7 +22,7 @@ use loompad_protocol::{ChatId, Event, EventId, Hold, Packet, Preview, Receipt};
 use loompad_store::{Binding, Result, Store, Strand};
 
 use self::draft::Draft;
-use self::evidence::Bar;
+use self::evidence::{Bar, Leads};
 use self::frame::Frame;
 pub use self::instructions::Instructions;
 pub use self::memories::{MemoryNews, describe_memory};
@@ -59,6 +59,10 @@ pub struct Recipient<'a> {
 /// Chooses what `recipient` is told, up to the store's last event. The request is held if the pins
 /// pass the ceiling, or if the user's words leave the state no room and may not be condensed.
 pub fn assemble(store: &Store, recipient: &Recipient) -> Result<Preview> {
+    store.read_at_once(|| choose(store, recipient))
+}
+
+fn choose(store: &Store, recipient: &Recipient) -> Result<Preview> {
     let Budget { target, ceiling } = recipient.budget;
     let needs = Needs::of(store, recipient)?;
     let mut frame = Frame::new(store, recipient, &needs)?;
@@ -69,7 +73,14 @@ pub fn assemble(store: &Store, recipient: &Recipient) -> Result<Preview> {
         state: State::least_room(store, needs.state)?,
         reserve: below_ceiling.and(recipient.may_condense.then(|| recipient.budget.reserve())),
     };
-    let missed = words.take_missed(needs.words, limits)?;
+    let mut take_missed = || words.take_missed(needs.words, limits);
+    let (missed, leads) = if needs.words.is_none() {
+        // All of a chat's words take about as long to read as its evidence does to find.
+        let Recipient { chat, request_text, .. } = *recipient;
+        store.read_both(take_missed, |store| Leads::find(store, chat, request_text).map(Some))?
+    } else {
+        (take_missed()?, None)
+    };
 
     let others_spoke = missed > 0 || store.newest_unseen(needs.work, Strand::LastReply)?.is_some();
     if !others_spoke {
@@ -102,8 +113,8 @@ pub fn assemble(store: &Store, recipient: &Recipient) -> Result<Preview> {
     }
     let has_knowledge = draft.add_memories(&mut receipt) | draft.add_instructions(&mut receipt);
     if has_news || has_knowledge {
-        draft.add_evidence(Bar::WorthAdding)?;
-    } else if !(has_gaps && draft.add_evidence(Bar::WorthAPacket)?) {
+        draft.add_evidence(leads, Bar::WorthAdding)?;
+    } else if !(has_gaps && draft.add_evidence(leads, Bar::WorthAPacket)?) {
         return Ok(Preview::Ready(Packet { text: String::new(), receipt }));
     }
     draft.fill()?;

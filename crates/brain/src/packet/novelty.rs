@@ -39,7 +39,7 @@ pub fn rank(mut weightiest: Vec<Shown>) -> Vec<Shown> {
 /// A hash for each two neighbouring words of a statement and of what it answers.
 fn pairs(Statement { entry, .. }: &Statement) -> impl Iterator<Item = u32> {
     let about = entry.about.as_ref().map_or("", |about| &about.text);
-    let tokens = entry.text.split_ascii_whitespace().chain(about.split_ascii_whitespace());
+    let tokens = [&*entry.text, about].into_iter().flat_map(str::split_ascii_whitespace);
     let mut previous = None;
     tokens.filter_map(move |token| {
         let word = token.trim_matches(|mark: char| mark.is_ascii_punctuation());

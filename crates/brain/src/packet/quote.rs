@@ -31,7 +31,11 @@ pub fn mark_lines(mark: &str, text: &str) -> String {
     let text = defuse(&text);
     let mut quoted = String::with_capacity(text.len() + 32);
     for line in text.trim_matches(LINE_BREAKS).trim_end().lines() {
-        line.split(LINE_BREAKS).for_each(|line| quoted.extend([mark, line, "\n"]));
+        if line.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~')) {
+            quoted.extend([mark, line, "\n"]);
+        } else {
+            line.split(LINE_BREAKS).for_each(|line| quoted.extend([mark, line, "\n"]));
+        }
     }
     quoted
 }

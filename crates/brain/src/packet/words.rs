@@ -1,8 +1,9 @@
 //! Chooses the user's words for a packet: all of them, or else the weightiest.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
+use foldhash::{HashMap, HashSet};
 use loompad_protocol::{EntryKind, EventId, Excerpt, LeftOut, Receipt};
 use loompad_store::{Coverage, Pick, Result, Statement, Store, Strand, Tail, digest};
 
@@ -58,7 +59,7 @@ pub struct Words<'a> {
     /// By position.
     messages: BTreeMap<EventId, Message>,
     /// The event and the number of each of their statements.
-    taken: BTreeSet<(EventId, u32)>,
+    taken: HashSet<(EventId, u32)>,
     excerpts: Vec<Excerpt>,
     bytes: usize,
     layout: Layout,
@@ -88,7 +89,7 @@ impl<'a> Words<'a> {
             request,
             told,
             messages: BTreeMap::new(),
-            taken: BTreeSet::new(),
+            taken: HashSet::default(),
             excerpts: Vec::new(),
             bytes: 0,
             layout: Layout::Spacious,
@@ -106,7 +107,7 @@ impl<'a> Words<'a> {
     /// weightiest come first, so condensing reads no more of a long chat than can fit.
     pub fn take_missed(&mut self, coverage: Coverage, limits: Limits) -> Result<usize> {
         let Limits { most, reserve, .. } = limits;
-        let (mut read, mut positions, mut bytes) = (Vec::new(), HashSet::new(), 0);
+        let (mut read, mut positions, mut bytes) = (Vec::new(), HashSet::default(), 0);
         let pick = if reserve.is_some() { Pick::Weightiest } else { Pick::Oldest };
         // Condensed words are set closer, so more of them fit, and some will prove worn.
         let enough = most + most / 4;
@@ -254,7 +255,7 @@ impl<'a> Words<'a> {
             Ok(fits)
         })?;
         // Of a sentence that was said more than once, a later one stands for the earlier.
-        let mut latest = HashMap::new();
+        let mut latest = HashMap::default();
         for shown in newest.into_iter().chain(novelty::rank(weightiest)) {
             let Statement { entry, position, .. } = &shown.statement;
             if entry.retired.is_some() {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use loompad_store::{Shape, is_filler, visit_terms};
+use loompad_store::{Shape, is_filler, visit_terms, visit_terms_starting};
 
 /// A longer text is read as far as these allow, so that time does not follow its size.
 const QUERY_BYTES: usize = 4_000;
@@ -81,11 +81,20 @@ impl Query {
     /// The terms in `text` that help to satisfy a clause, by where they start.
     pub fn matches(&self, text: &str) -> Vec<Match> {
         let mut matches = Vec::new();
-        visit_terms(text, |term| {
-            if let Some(bit) = self.terms.iter().position(|wanted| wanted == term.text) {
-                matches.push(Match { range: term.range, term: 1 << bit });
-            }
-        });
+        let mut is_initial = [false; 256];
+        self.terms
+            .iter()
+            .flat_map(|term| term.bytes().next())
+            .for_each(|it| is_initial[usize::from(it)] = true);
+        visit_terms_starting(
+            text,
+            |first| is_initial[usize::from(first)],
+            |term| {
+                if let Some(bit) = self.terms.iter().position(|wanted| wanted == term.text) {
+                    matches.push(Match { range: term.range, term: 1 << bit });
+                }
+            },
+        );
         let found = terms_of(&matches);
         let sets = self.clauses.iter().flat_map(|clause| &clause.0);
         let useful = sets.filter(|&set| set & !found == 0).fold(0, |all, set| all | set);

@@ -4,9 +4,9 @@
 //! to see how closely their matches stand together. Every step has a limit, so time follows the
 //! size of the answer and not that of the log.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
+use foldhash::HashMap;
 use loompad_protocol::{ChatId, Event, HitKind};
 use loompad_store::{PassageId, Result, Shelf, Store, searchable};
 
@@ -56,7 +56,7 @@ pub struct Ranking<'a> {
 
 impl<'a> Ranking<'a> {
     pub fn new(store: &'a Store, query: &'a Query, chat: Option<ChatId>) -> Result<Self> {
-        let mut ranking = Self { store, query, weights: Vec::new(), passages: HashMap::new() };
+        let mut ranking = Self { store, query, weights: Vec::new(), passages: HashMap::default() };
         let total = store.count_passages(chat, 4 * POSTINGS)?;
         let rarity = |count: usize| ((total as f32 + 2.0) / (count as f32 + 0.5)).ln();
         let mut is_partial = false;

@@ -82,7 +82,7 @@ fn an_import_starts_grants_and_binds_nothing_even_after_a_rebuild() {
     assert_eq!(
         copy.tables_with(CHAT).join(" "),
         "attachments changes entries events files helper_calls memories pins queued_messages runs \
-         sessions shared_memories statements subjects tallies titled_chats topics"
+         sessions shared_memories statements subjects titled_chats topics"
     );
     assert!(!copy.new_packet(CHAT, "").text.contains("delete the old server"));
 }
@@ -288,7 +288,7 @@ fn use_fully(project: &Project, chats: &[ChatId]) {
     project.visit_spending(0, |_, run| total.add(&run)).unwrap();
     for chat in chats {
         project.preview(chat.0, REQUEST);
-        loompad_brain::ledger(project, *chat).unwrap();
+        loompad_brain::ledger(project, *chat, Default::default()).unwrap();
     }
     for event in project.all_events() {
         loompad_brain::describe(project, &event).unwrap();

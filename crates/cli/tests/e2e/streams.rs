@@ -125,3 +125,13 @@ fn an_agents_escape_sequences_stay_text() {
         assert!(!shown.contains(['\x1b', '\x07']), "{shown:?}");
     }
 }
+
+#[test]
+fn all_of_a_burst_can_be_found_and_so_can_what_follows_it() {
+    let loom = scripted(&["a"]);
+    loom.send("a", "logs 2000\nshell echo zebra$((6 * 7))");
+
+    for word in ["part0", "part1999", "zebra42"] {
+        assert_has(&loom.ok(&["search", word]), word);
+    }
+}

@@ -169,7 +169,7 @@ impl Copier<'_, '_> {
 
     fn copy(&mut self, Event { id, ts, agent, body, .. }: Event) -> Result<EventId> {
         let event = NewEvent { chat: Some(self.replica.chat), agent, run: None, body };
-        let copy = self.transaction.append_at(ts, event)?.id;
+        let copy = self.transaction.append_at(ts, event, None)?.id;
         self.replica.copies.insert(id, copy);
         Ok(copy)
     }

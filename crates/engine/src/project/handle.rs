@@ -53,7 +53,6 @@ impl ProjectHandle {
             imports: Imports::default(),
             forkings: VecDeque::new(),
             catch_ups: HashMap::new(),
-            index_is_behind: true,
             pulls: Vec::new(),
             queue_is_stale: true,
             phase: Phase::Serving,

@@ -13,11 +13,16 @@ use crate::{Result, now};
 /// A subscriber that falls further behind than this reads on from the store.
 const LIVE_FRAMES: usize = 512;
 
+/// Indexing is most of what an event costs, so that of a commit with so many is left for later.
+const BURST_EVENTS: usize = 64;
+
 pub(super) struct Journal {
     pub store: Store,
     /// What agents have reported since the last commit.
     pending: Vec<NewEvent>,
     live: broadcast::Sender<Frame>,
+    /// Committed events may be waiting for the search index.
+    pub index_is_behind: bool,
     /// Committed events that the user has yet to be notified of.
     pub alerts: Vec<(Alert, Arc<Event>)>,
     /// Why the last commit failed, until one succeeds.
@@ -36,6 +41,7 @@ impl Journal {
             store,
             pending: Vec::new(),
             live,
+            index_is_behind: true,
             alerts: Vec::new(),
             trouble: None,
             failures: 0,
@@ -109,15 +115,18 @@ impl Journal {
     }
 
     fn write(&mut self, events: Vec<NewEvent>, durability: Durability) -> Result<()> {
+        let is_burst = self.pending.len() >= BURST_EVENTS;
         let append = || {
             let mut transaction = self.store.begin(now(), durability)?;
             let committed = (self.pending.iter().cloned().chain(events))
                 .map(|event| transaction.append(event))
                 .collect::<loompad_store::Result<Vec<_>>>()?;
-            transaction.commit().map(|()| committed)
+            if is_burst { transaction.commit_unindexed() } else { transaction.commit() }
+                .map(|()| committed)
         };
         let committed = append().inspect_err(|_| self.failures += 1)?;
         self.pending.clear();
+        self.index_is_behind |= is_burst;
         self.trouble = None;
         committed.into_iter().for_each(|event| self.publish(event));
         Ok(())

@@ -21,6 +21,7 @@ mod github;
 mod handle;
 mod helper;
 mod imports;
+mod indexing;
 mod journal;
 mod launching;
 mod lookups;
@@ -112,8 +113,6 @@ pub struct ProjectActor {
     imports: Imports,
     /// Chats that are being copied, in the order of their next slices.
     forkings: VecDeque<Forking>,
-    /// Events may be waiting to be indexed, which is done whenever the inbox is empty.
-    index_is_behind: bool,
     /// The open pull requests of the board, as they were last read.
     pulls: Vec<Ticket>,
     /// Something happened that may let a request start.
@@ -142,13 +141,14 @@ enum Phase {
 impl ProjectActor {
     fn run(mut self, mut inbox: mpsc::Receiver<Input>) {
         let mut inputs = Vec::with_capacity(GROUP);
-        let mut ticked = Instant::now();
+        let (mut ticked, mut last_input) = (Instant::now(), Instant::now());
         let mut patience = Duration::ZERO;
         while self.phase != Phase::Stopping || !self.processes.is_empty() || self.jobs > 0 {
             let next = tokio::time::timeout(patience, inbox.recv_many(&mut inputs, GROUP));
             if Handle::current().block_on(next) == Ok(0) {
                 break;
             }
+            let is_busy = !inputs.is_empty();
             for input in inputs.drain(..) {
                 let outcome = match input {
                     Input::Job(job) => self.journal.flush().and(job(&mut self)),
@@ -168,13 +168,16 @@ impl ProjectActor {
             let outcome = self.journal.flush().and_then(|()| self.advance());
             self.survive(outcome);
             self.raise_alerts();
-            if self.has_time_to_index()
+            if is_busy {
+                last_input = Instant::now();
+            } else if self.wait_to_index(last_input) == Some(Duration::ZERO)
                 && inbox.is_empty()
                 && let Err(problem) = self.index_some()
             {
                 tracing::warn!(%problem, "cannot bring the search index up to date");
             }
-            patience = self.patience(ticked);
+            patience =
+                self.patience(ticked).min(self.wait_to_index(last_input).unwrap_or(Duration::MAX));
         }
         // Whoever waits for the inbox to close may exit at once, so the store closes first.
         drop(self);
@@ -182,7 +185,7 @@ impl ProjectActor {
 
     /// How long there is nothing to do but wait for input.
     fn patience(&self, ticked: Instant) -> Duration {
-        if self.has_time_to_index() || !self.forkings.is_empty() {
+        if !self.forkings.is_empty() {
             return Duration::ZERO;
         }
         if !self.processes.is_empty() || self.journal.is_behind() || self.queue_is_stale {

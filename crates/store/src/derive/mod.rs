@@ -8,7 +8,7 @@ use loompad_protocol::{AgentId, Body, ChatId, Event};
 use rusqlite::{Connection, params};
 
 use crate::sql::{Json, Sql};
-use crate::{Result, Store, memory, recall};
+use crate::{Reading, Result, Store, memory, recall};
 
 /// The derived tables that have a `chat` column.
 const CHAT_TABLES: &[&str] = &[
@@ -55,9 +55,11 @@ pub(crate) struct Change<'a> {
     pub chat: i64,
     pub agent: Option<&'a str>,
     pub run: Option<i64>,
+    /// Of a user's message, if that was made ahead.
+    pub reading: Option<&'a Reading>,
 }
 
-pub(crate) fn apply(store: &Store, event: &Event) -> Result<()> {
+pub(crate) fn apply(store: &Store, event: &Event, reading: Option<&Reading>) -> Result<()> {
     let db = &store.db;
     memory::apply(store, event)?;
     match (&event.body, event.chat) {
@@ -78,7 +80,7 @@ pub(crate) fn apply(store: &Store, event: &Event) -> Result<()> {
         (_, Some(ChatId(chat))) => {
             let agent = event.agent.as_ref().map(AgentId::as_str);
             let run = event.run.map(|run| run.0);
-            let change = Change { store, db, event, id: event.id.0, chat, agent, run };
+            let change = Change { store, db, event, id: event.id.0, chat, agent, run, reading };
             chats::apply(&change)?;
             requests::apply(&change)?;
             runs::apply(&change)?;

@@ -17,6 +17,9 @@ use super::renumber::Renumbering;
 use super::{CHECKSUM_KEY, Checksums, EXPORT_KEY, Line, VERSION};
 use crate::{Durability, Error, NewEvent, Result, Store, Transaction, files};
 
+/// The bytes of text that can be found as soon as the import ends. The rest is indexed afterwards.
+const INDEXED_AT_ONCE: usize = 16_000_000;
+
 /// The tree that every chat of the export goes to.
 pub struct Destination {
     pub tree: TreeId,
@@ -106,7 +109,7 @@ impl<'a> ExportReader<'a> {
         self.forget_repeated_memories()?;
         let last = self.transaction.detach(self.chats.clone())?;
         files::move_new(self.files.path(), &self.store.attachments)?;
-        self.transaction.commit()?;
+        self.transaction.commit_indexing(INDEXED_AT_ONCE)?;
         Ok(Loaded { chats: self.chats, events: self.events, last })
     }
 

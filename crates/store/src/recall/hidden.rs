@@ -37,6 +37,7 @@ fn packets_in(text: &str) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// A text that can be divided without dividing a secret, and without moving any offset.
+#[derive(Clone)]
 pub(super) struct Veiled {
     /// The text, with a letter and spaces in the place of each hidden part.
     pub text: String,

@@ -71,8 +71,26 @@ pub struct Tail {
     pub bytes: usize,
 }
 
+/// A strand up to one of its entries.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tally {
+    pub count: u32,
+    pub bytes: i64,
+    /// They bound its events.
+    pub first: EventId,
+    pub last: EventId,
+}
+
+impl Tally {
+    pub fn empty_at(event: EventId) -> Self {
+        Self { first: event, last: event, ..Self::default() }
+    }
+}
+
 /// A session's last run follows what it was last told. After so many entries of others, it is over.
 const PAST_OWN_RUN: i64 = 1_000;
+
+const END: EventId = EventId(i64::MAX);
 
 /// Holds for each row `item`, with a chat, a position and a run, that a coverage lacks.
 pub(super) const UNSEEN: &str = r#"
@@ -131,9 +149,8 @@ impl Store {
             })
         };
         if coverage.is_none() {
-            let sql =
-                "SELECT count, first, last FROM tallies WHERE chat = ? AND strand = ? AND count";
-            return self.db.first(sql, params![coverage.chat.0, strand as u8], read);
+            let all = self.tally(coverage.chat, strand, END)?;
+            return Ok(all.map(|Tally { count, first, last, .. }| LeftOut { count, first, last }));
         }
         let limit = if self.was_read_since(coverage)? { -1 } else { PAST_OWN_RUN };
         let sql = format!(
@@ -160,14 +177,24 @@ impl Store {
 
     /// The size of the words, the work or the upheavals after `position`, without reading them.
     pub fn tail(&self, chat: ChatId, strand: Strand, position: EventId) -> Result<Tail> {
-        let through = |position: i64| -> Result<(u32, i64)> {
-            let sql = "SELECT count, bytes FROM entries
-                       WHERE chat = ? AND strand = ? AND position <= ? ORDER BY position DESC";
-            let place = params![chat.0, strand as u8, position];
-            Ok(self.db.first(sql, place, |row| row.try_into())?.unwrap_or_default())
-        };
-        let (all, before) = (through(i64::MAX)?, through(position.0)?);
-        Ok(Tail { count: all.0 - before.0, bytes: (all.1 - before.1) as usize })
+        let through = |position| self.tally(chat, strand, position).map(Option::unwrap_or_default);
+        let (all, before) = (through(END)?, through(position)?);
+        Ok(Tail { count: all.count - before.count, bytes: (all.bytes - before.bytes) as usize })
+    }
+
+    /// `None` if the strand has no entry up to that position.
+    pub(super) fn tally(
+        &self,
+        chat: ChatId,
+        strand: Strand,
+        through: EventId,
+    ) -> Result<Option<Tally>> {
+        let sql = "SELECT count, bytes, first, last FROM entries
+                   WHERE chat = ? AND strand = ? AND position <= ? ORDER BY position DESC";
+        self.db.first(sql, params![chat.0, strand as u8, through.0], |row| {
+            let (count, bytes, first, last) = row.try_into()?;
+            Ok(Tally { count, bytes, first: EventId(first), last: EventId(last) })
+        })
     }
 
     /// Whether any of the chat was read from the session's own record since it was last told.

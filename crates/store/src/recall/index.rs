@@ -89,9 +89,19 @@ impl Store {
 
     /// How many passages there are, counting no further than `limit`.
     pub fn count_passages(&self, chat: Option<ChatId>, limit: usize) -> Result<usize> {
-        let Range { start, end } = scope(chat);
-        let sql = "SELECT count(*) FROM (SELECT 1 FROM passages WHERE id >= ? AND id < ? LIMIT ?)";
-        Ok(self.db.value::<u32>(sql, [start, end, limit as i64])?.unwrap_or(0) as usize)
+        let Some(chat) = chat else {
+            let sql = "SELECT count(*) FROM (SELECT 1 FROM passages LIMIT ?)";
+            return Ok(self.db.value::<u32>(sql, [limit as i64])?.unwrap_or(0) as usize);
+        };
+        let count = |ids: Range<i64>| self.last_passage(&ids).map(|last| last - ids.start);
+        let count = count(Shelf::Talk.ids(chat))? + count(Shelf::Output.ids(chat))?;
+        Ok(limit.min(count as usize))
+    }
+
+    /// The highest of these ids that was given out, or their start.
+    fn last_passage(&self, ids: &Range<i64>) -> Result<i64> {
+        let sql = "SELECT max(id) FROM passages WHERE id >= ? AND id < ?";
+        Ok(self.db.value(sql, [ids.start, ids.end])?.unwrap_or(ids.start))
     }
 
     /// Indexes about this many `bytes` of the events that wait. Returns whether more do.
@@ -121,7 +131,7 @@ impl Store {
 /// Indexes the events that were appended since the last call, up to about `bytes` of their text.
 /// FTS5 writes a segment whenever its ids go down or another table changes, so a batch is many times
 /// faster than an event at a time.
-pub(super) fn catch_up(store: &Store, mut bytes: usize) -> Result<()> {
+pub(crate) fn catch_up(store: &Store, mut bytes: usize) -> Result<()> {
     let mut batch =
         Batch { store, passages: Vec::new(), terms: String::new(), last: HashMap::new() };
     let mut statement =
@@ -196,10 +206,7 @@ impl Batch<'_> {
     fn next_id(&mut self, ids: &Range<i64>) -> Result<i64> {
         let last = match self.last.get(&ids.start) {
             Some(&last) => last,
-            None => {
-                let sql = "SELECT max(id) FROM passages WHERE id >= ? AND id < ?";
-                self.store.db.value(sql, [ids.start, ids.end])?.unwrap_or(ids.start)
-            }
+            None => self.store.last_passage(ids)?,
         };
         self.last.insert(ids.start, last + 1);
         Ok(last + 1)

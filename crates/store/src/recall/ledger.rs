@@ -11,7 +11,7 @@ use super::reading::{Part, Verdict, digest, picks_up, promises, read, subjects};
 use super::{revisions, topics};
 use crate::derive::Change;
 use crate::sql::{Json, Sql};
-use crate::{Coverage, Result, Statement, Strand, Voice, abridge};
+use crate::{Coverage, Result, Statement, Strand, Voice, abridge, without_packets};
 
 /// The size of a paste's short form.
 const DIGEST_BYTES: usize = 400;
@@ -33,7 +33,7 @@ pub(super) fn apply(change: &Change) -> Result<()> {
         Body::Message { role: Role::User, text, attachments, .. } => {
             add_message(change, text, !attachments.is_empty())
         }
-        Body::Command { text } => Said::new(Voice::Command, text, None).write(change),
+        Body::Command { text } => Said::new(Voice::Command, Reading::new(text, "")).write(change),
         Body::AskSettled { ask, settlement: Settlement::User(reply) } => {
             add_reply(change, *ask, reply)
         }
@@ -55,6 +55,24 @@ pub fn question_text(question: &Question) -> String {
     text
 }
 
+/// What a message of the user does. Working that out is a third of the time that it takes to store a
+/// chat, so an import does it ahead, on another thread.
+#[derive(Clone)]
+pub struct Reading {
+    text: Veiled,
+    parts: Vec<Part>,
+    /// What it was read as an answer to.
+    reply: String,
+}
+
+impl Reading {
+    /// `reply` is the last thing that an agent said, or empty if the user has spoken since.
+    pub fn new(text: &str, reply: &str) -> Self {
+        let text = Veiled::new(text);
+        Self { parts: read(&text.text, &without_packets(reply)), text, reply: reply.to_owned() }
+    }
+}
+
 /// What the user said in one event, on its way to the table.
 struct Said {
     voice: Voice,
@@ -66,15 +84,13 @@ struct Said {
 }
 
 impl Said {
-    fn new(voice: Voice, text: &str, reply: Option<Referent>) -> Self {
-        let text = Veiled::new(text);
-        let parts = read(&text.text, reply.as_ref().map_or("", |reply| &reply.text));
-        Self { voice, text, parts, about: reply.map(|reply| reply.event), is_pinned: false }
+    fn new(voice: Voice, Reading { text, parts, .. }: Reading) -> Self {
+        Self { voice, text, parts, about: None, is_pinned: false }
     }
 
     /// For words whose occasion leaves no doubt what they do, or what they are about.
     fn certain(voice: Voice, text: &str, kind: EntryKind, about: Option<Referent>) -> Self {
-        let mut said = Self::new(voice, text, None);
+        let mut said = Self::new(voice, Reading::new(text, ""));
         let weight = Verdict::of(kind).weight.max(Verdict::of(EntryKind::Decision).weight);
         for part in said.parts.iter_mut().filter(|part| !part.verdict.kind.is_pasted()) {
             part.verdict = Verdict { kind, weight, ..part.verdict };
@@ -87,7 +103,7 @@ impl Said {
     }
 
     fn write(&self, change: &Change) -> Result<()> {
-        let &Change { db, id, chat, .. } = change;
+        let &Change { db, id, chat, run, .. } = change;
         for (number, Part { range, verdict, about }) in (0_u32..).zip(&self.parts) {
             let (text, span) = (self.text.show(range.clone()), Span::from(range.clone()));
             let is_long_paste = verdict.kind.is_pasted() && text.len() > DIGEST_BYTES;
@@ -98,11 +114,13 @@ impl Said {
                 verdict.weight
             };
             db.run(
-                "INSERT INTO statements (chat, event, number, count, start, end, voice, kind, weight,
-                                         pinned, about_event, about, digest, text)
-                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO statements (chat, position, run, event, number, count, start, end, voice,
+                                         kind, weight, pinned, about_event, about, digest, text)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 params![
                     chat,
+                    id,
+                    run,
                     id,
                     number,
                     self.parts.len() as u32,
@@ -124,7 +142,11 @@ impl Said {
 }
 
 fn add_message(change: &Change, text: &str, has_attachments: bool) -> Result<()> {
-    let mut said = Said::new(Voice::Message, text, last_reply(change)?);
+    let (about, reply) = last_reply(change)?.unzip();
+    let reply = reply.unwrap_or_default();
+    let ahead = change.reading.filter(|reading| reading.reply == reply);
+    let reading = ahead.cloned().unwrap_or_else(|| Reading::new(text, &reply));
+    let mut said = Said { about, ..Said::new(Voice::Message, reading) };
     if lacks_goal(change)? && subjects(&said.text.text).len() > 1 {
         let goal = Verdict::of(EntryKind::Goal);
         let typed = said.parts.iter_mut().filter(|part| !part.verdict.kind.is_pasted());
@@ -146,7 +168,7 @@ fn add_message(change: &Change, text: &str, has_attachments: bool) -> Result<()>
 }
 
 /// What an agent said last, unless the user has spoken since.
-fn last_reply(&Change { store, chat, .. }: &Change) -> Result<Option<Referent>> {
+fn last_reply(&Change { store, chat, .. }: &Change) -> Result<Option<(EventId, String)>> {
     let since = store.last_words(ChatId(chat))?.map_or(EventId(0), |(position, _)| position);
     let unanswered = Coverage { through: since, ..Coverage::none(ChatId(chat)) };
     let last = store.newest_unseen(unanswered, Strand::LastReply)?;
@@ -155,9 +177,7 @@ fn last_reply(&Change { store, chat, .. }: &Change) -> Result<Option<Referent>> 
         entry => entry.map(|entry| entry.event),
     };
     Ok(event.and_then(|event| match event.body {
-        Body::Message { text, .. } => {
-            Some(Referent { event: event.id, text: crate::without_packets(&text).into_owned() })
-        }
+        Body::Message { text, .. } => Some((event.id, text)),
         _ => None,
     }))
 }

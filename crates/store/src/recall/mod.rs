@@ -19,41 +19,28 @@ use loompad_protocol::ChatId;
 pub use self::files::FileState;
 pub use self::hidden::{PACKET_CLOSING, PACKET_OPENING, without_packets};
 pub use self::history::{Coverage, Entry, Strand, Tail};
+pub(crate) use self::index::catch_up as index;
 pub use self::index::{INDEXED_BYTES, PassageId, Shelf};
-pub use self::ledger::question_text;
+pub use self::ledger::{Reading, question_text};
 pub use self::reading::{digest, subjects};
 pub(crate) use self::searchable::is_recalled;
 pub use self::searchable::searchable;
 pub use self::sessions::Retention;
 pub use self::statements::{Pick, Statement, Voice};
-pub use self::terms::{Shape, Term, is_filler, visit_terms};
+pub use self::terms::{Shape, Term, is_filler, visit_terms, visit_terms_starting};
 use crate::derive::Change;
 use crate::sql::Sql;
 use crate::{Result, Store};
 
 /// Those with a `chat` column.
-const TABLES: [&str; 9] = [
-    "entries",
-    "tallies",
-    "statements",
-    "subjects",
-    "revisions",
-    "topics",
-    "files",
-    "sessions",
-    "supplied",
-];
+const TABLES: [&str; 8] =
+    ["entries", "statements", "subjects", "revisions", "topics", "files", "sessions", "supplied"];
 
 pub(crate) fn apply(change: &Change) -> Result<()> {
     // The ledger reads a message against what came before it, and entries then give it its place.
     ledger::apply(change)?;
     entries::apply(change)?;
     sessions::apply(change)
-}
-
-/// Runs just before each commit.
-pub(crate) fn settle(store: &Store) -> Result<()> {
-    index::catch_up(store, usize::MAX)
 }
 
 /// Runs while the chat's events are still in the log.

@@ -5,11 +5,11 @@
 //! That one rule finds `parse_config` by "config", tells `store/log.rs` from a text that merely has
 //! those three words, and finds a two-character word in a Chinese sentence.
 
-use std::collections::HashSet;
 use std::iter;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use foldhash::HashSet;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -37,11 +37,23 @@ pub struct Term<'a> {
 }
 
 /// Shows `visit` the terms of `text`, in the order in which they end.
-pub fn visit_terms(text: &str, mut visit: impl FnMut(Term)) {
+pub fn visit_terms(text: &str, visit: impl FnMut(Term)) {
+    visit_terms_starting(text, |_| true, visit);
+}
+
+/// As [`visit_terms`], but quicker where `is_wanted` rules out most terms by their first byte.
+pub fn visit_terms_starting(
+    text: &str,
+    is_wanted: impl Fn(u8) -> bool,
+    mut visit: impl FnMut(Term),
+) {
     let mut buffer = String::new();
     let mut emit = |shape, range: Range<usize>| {
-        normalize(&text[range.clone()], &mut buffer);
-        visit(Term { text: &buffer, shape, range });
+        let first = text.as_bytes()[range.start];
+        if !first.is_ascii() || is_wanted(first.to_ascii_lowercase()) {
+            normalize(&text[range.clone()], &mut buffer);
+            visit(Term { text: &buffer, shape, range });
+        }
     };
     let (mut start, mut parts) = (0, 0);
     let mut previous: Option<Piece> = None;
@@ -78,8 +90,15 @@ pub fn is_filler(word: &str) -> bool {
         still such t than that the their them then there these they thing things think this those \
         to too up us ve very want was way we were what when where whether which while who why \
         will with would yes you your";
-    static SET: LazyLock<HashSet<&str>> = LazyLock::new(|| FILLERS.split(' ').collect());
-    SET.contains(word.to_ascii_lowercase().as_str())
+    static SET: LazyLock<HashSet<Option<u64>>> =
+        LazyLock::new(|| FILLERS.split(' ').map(packed).collect());
+    SET.contains(&packed(word))
+}
+
+/// A word of up to eight bytes, in lower case.
+fn packed(word: &str) -> Option<u64> {
+    let letters = word.bytes().map(|byte| u64::from(byte.to_ascii_lowercase()));
+    (word.len() <= 8).then(|| letters.fold(0, |all, letter| all << 8 | letter))
 }
 
 #[derive(Clone, Copy)]
@@ -99,6 +118,8 @@ impl Piece {
 fn pieces(text: &str) -> impl Iterator<Item = Piece> {
     let mut end = 0;
     iter::from_fn(move || {
+        let is_gap = |byte: &u8| byte.is_ascii() && !byte.is_ascii_alphanumeric();
+        end += text.as_bytes()[end..].iter().take_while(|byte| is_gap(byte)).count();
         let (skipped, first) =
             text[end..].char_indices().find(|(_, next)| next.is_alphanumeric())?;
         let start = end + skipped;
@@ -111,6 +132,9 @@ fn pieces(text: &str) -> impl Iterator<Item = Piece> {
                 && shape == Shape::Word
             {
                 (last, end) = (byte.into(), end + 1);
+            }
+            if text.as_bytes().get(end).is_none_or(is_gap) {
+                return Some(Piece { start, end, shape });
             }
             let next = text[end..].chars().next().filter(|&next| {
                 (!next.is_ascii() && is_combining_mark(next))

@@ -26,7 +26,7 @@ impl Store {
             SELECT * FROM topics INDEXED BY topics_by_length WHERE chat = ?
             ORDER BY messages DESC, event DESC LIMIT ?) ORDER BY event";
         self.db.all(sql, params![chat.0, limit], |row| {
-            let Open { source, messages, vocabulary } = Open::read(row)?;
+            let Open { source, messages, vocabulary, .. } = Open::read(row)?;
             let words = vocabulary.into_iter().take(NAME_WORDS).map(|(_, word, _)| word).collect();
             Ok(Topic { source, messages, words })
         })
@@ -36,6 +36,7 @@ impl Store {
 #[derive(Default)]
 struct Open {
     source: EventId,
+    last: EventId,
     messages: u32,
     vocabulary: Vocabulary,
 }
@@ -44,6 +45,7 @@ impl Open {
     fn read(row: &Row) -> rusqlite::Result<Self> {
         Ok(Self {
             source: EventId(row.get("event")?),
+            last: EventId(row.get("last")?),
             messages: row.get("messages")?,
             vocabulary: json(row, "words")?,
         })
@@ -71,8 +73,9 @@ impl Open {
 /// Counts `message` into the chat's last topic or a new one, unless it was counted before.
 pub(super) fn extend(store: &Store, chat: ChatId, message: EventId) -> Result<()> {
     let db = &store.db;
-    let last = db.value("SELECT last FROM topics WHERE chat = ? ORDER BY event DESC", [chat.0])?;
-    if last >= Some(message.0) {
+    let open =
+        db.first("SELECT * FROM topics WHERE chat = ? ORDER BY event DESC", [chat.0], Open::read)?;
+    if open.as_ref().is_some_and(|topic| topic.last >= message) {
         return Ok(());
     }
     let sentences: Vec<String> = db.all(
@@ -86,8 +89,6 @@ pub(super) fn extend(store: &Store, chat: ChatId, message: EventId) -> Result<()
     let mut words: Vec<_> = tokens.flat_map(subject_words).collect();
     words.retain(|(_, written)| written.len() <= 24 && written.chars().all(char::is_alphabetic));
 
-    let open =
-        db.first("SELECT * FROM topics WHERE chat = ? ORDER BY event DESC", [chat.0], Open::read)?;
     let mut topic = open
         .filter(|topic| topic.goes_on_with(&words))
         .unwrap_or(Open { source: message, ..Open::default() });

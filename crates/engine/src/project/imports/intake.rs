@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::mem;
 use std::sync::{Arc, Weak};
 
-use loompad_protocol::{Body, Code, Imported, Problem};
-use loompad_store::excerpt;
+use loompad_protocol::{Body, Code, Imported, Problem, Role};
+use loompad_store::{Reading, excerpt};
 use loompad_transcripts::{Deed, Entry, Source};
 use tokio::runtime::Handle;
 use tokio::task::{self, JoinHandle};
 
-use super::slices::Destination;
+use super::slices::{Destination, Slice};
 use crate::Result;
 use crate::project::{ProjectActor, ProjectHandle, stopped};
 
@@ -63,8 +63,10 @@ pub(super) struct Intake<'a> {
     interest: &'a Interest,
     /// Its progress is shown for as long as this lives.
     source: Option<Arc<Source>>,
-    slice: Vec<Entry>,
+    slice: Slice,
     slice_bytes: usize,
+    /// What an agent said last, unless the user has spoken since.
+    reply: String,
     /// Its slices stay if it fails, so each ends at a mark, from which the next reading goes on.
     is_news: bool,
     committing: Option<JoinHandle<Result<Committed>>>,
@@ -86,6 +88,7 @@ impl<'a> Intake<'a> {
             source: Some(source),
             slice: Vec::new(),
             slice_bytes: 0,
+            reply: String::new(),
             is_news: destination.is_news(),
             committing: None,
             destination: Some(destination),
@@ -100,14 +103,15 @@ impl<'a> Intake<'a> {
             *self.skipped.entry(kind.unwrap_or_else(|| "others".to_owned())).or_default() += 1;
             return Ok(());
         }
-        let last_is_mark = matches!(self.slice.last(), Some(Entry::Reached(_)));
+        let last_is_mark = matches!(self.slice.last(), Some((Entry::Reached(_), _)));
         if self.slice_bytes >= SLICE_BYTES && (last_is_mark || !self.is_news) {
             self.send_slice()?;
         } else if last_is_mark && matches!(entry, Entry::Reached(_)) {
             self.slice.pop();
         }
         self.slice_bytes += weight(&entry);
-        self.slice.push(entry);
+        let reading = self.read_ahead(&entry);
+        self.slice.push((entry, reading));
         Ok(())
     }
 
@@ -126,6 +130,21 @@ impl<'a> Intake<'a> {
                 skipped,
             })
         })
+    }
+
+    fn read_ahead(&mut self, entry: &Entry) -> Option<Reading> {
+        let Entry::Deed { deed, .. } = entry else { return None };
+        match deed {
+            Deed::Prompt { text, .. }
+            | Deed::Event(Body::Message { role: Role::User, text, .. }) => {
+                Some(Reading::new(text, &mem::take(&mut self.reply)))
+            }
+            Deed::Event(Body::Message { text, .. }) => {
+                self.reply.clone_from(text);
+                None
+            }
+            _ => None,
+        }
     }
 
     fn send_slice(&mut self) -> Result<()> {

@@ -31,9 +31,6 @@ use crate::{Result, now};
 /// The folder, within a project's, of files that are being received.
 const INCOMING: &str = "incoming";
 
-/// About how much text is indexed between two looks at the inbox.
-const INDEX_STEP_BYTES: usize = 500_000;
-
 /// A project's imports that are under way. They can be listed while one of them keeps the actor.
 #[derive(Clone, Default)]
 pub(super) struct Imports(Arc<Mutex<Vec<Weak<Source>>>>);
@@ -91,12 +88,6 @@ impl ProjectHandle {
         self.off_the_actor(read).await.map_err(|problem| with_hint(problem, hint))
     }
 
-    /// Returns once all that is in the log can be found.
-    pub async fn finish_indexing(&self) -> Result<()> {
-        while self.call(ProjectActor::index_some).await? {}
-        Ok(())
-    }
-
     /// Readers need a file, since some read it twice.
     async fn receive(
         &self,
@@ -118,18 +109,6 @@ impl ProjectHandle {
 impl ProjectActor {
     pub(super) fn is_importing(&self) -> bool {
         !self.imports.sources().is_empty()
-    }
-
-    pub(super) fn has_time_to_index(&self) -> bool {
-        self.index_is_behind && !self.is_importing()
-    }
-
-    /// Takes the search index a step toward the end of the log. Returns whether there is more to do.
-    pub(super) fn index_some(&mut self) -> Result<bool> {
-        // After a failure, it waits to be asked again.
-        self.index_is_behind = false;
-        self.index_is_behind = self.store().index_some(INDEX_STEP_BYTES)?;
-        Ok(self.index_is_behind)
     }
 
     /// Removes what the imports of an earlier daemon left.

@@ -25,6 +25,7 @@ impl ProjectActor {
         }
         let Loaded { chats, events, last } =
             reader.finish().map_err(|error| explain(&rows, error))?;
+        self.journal.index_is_behind = true;
         self.journal.publish(last);
 
         // A project's export may have only memories, and then the current chat is not its own.

@@ -7,7 +7,7 @@ use loompad_protocol::{
     AgentId, Author, Body, Chat, ChatId, Code, Event, EventId, Mark, MemoryKind, Millis, NewChat,
     Note, Problem, Reply, Role, RunId, Scope, Settlement, limits,
 };
-use loompad_store::{Durability, NewEvent, Store, Transaction, excerpt, mask_secrets};
+use loompad_store::{Durability, NewEvent, Reading, Store, Transaction, excerpt, mask_secrets};
 use loompad_transcripts::{Deed, Entry, File, Source};
 
 use crate::project::ProjectActor;
@@ -22,6 +22,9 @@ const INDEXED_SLICES: u32 = 16;
 
 /// With nothing to add, a mark is recorded only once it would spare this many bytes of reading.
 const BYTES_WORTH_A_MARK: u64 = 500_000;
+
+/// Entries, and the reading of each that is a message of the user.
+pub(super) type Slice = Vec<(Entry, Option<Reading>)>;
 
 /// Where an import's entries go, and what it has added so far.
 #[derive(Clone)]
@@ -98,7 +101,7 @@ impl Destination {
 }
 
 impl ProjectActor {
-    pub(super) fn commit_slice(&mut self, to: &mut Destination, slice: Vec<Entry>) -> Result<()> {
+    pub(super) fn commit_slice(&mut self, to: &mut Destination, slice: Slice) -> Result<()> {
         self.write(to, Durability::Crash, |writer| writer.take_all(slice))
     }
 
@@ -106,7 +109,7 @@ impl ProjectActor {
     pub(super) fn finish_import(
         &mut self,
         to: &mut Destination,
-        slice: Vec<Entry>,
+        slice: Slice,
         source: &Source,
     ) -> Result<Chat> {
         let chat = self.write(to, Durability::PowerLoss, |writer| {
@@ -153,7 +156,7 @@ impl ProjectActor {
             process.close();
         }
         *to = advanced;
-        self.index_is_behind = true;
+        self.journal.index_is_behind = true;
         last.into_iter().for_each(|event| self.journal.publish(event));
         Ok(filled)
     }
@@ -180,12 +183,12 @@ impl Writer<'_> {
         Ok((self.to, self.last))
     }
 
-    fn take_all(&mut self, slice: Vec<Entry>) -> Result<()> {
-        for entry in slice {
+    fn take_all(&mut self, slice: Slice) -> Result<()> {
+        for (entry, reading) in slice {
             match entry {
                 Entry::Chat(name) => self.to.wanted = name,
                 Entry::Title(title) => self.to.title = Some(title),
-                Entry::Deed { time, agent, deed } => self.take(time, agent, deed)?,
+                Entry::Deed { time, agent, deed } => self.take(time, agent, deed, reading)?,
                 Entry::Reached(mark) => {
                     self.to.session.iter_mut().for_each(|it| it.reached = Some(mark));
                 }
@@ -215,7 +218,7 @@ impl Writer<'_> {
             run: session.run,
             body: read,
         };
-        self.append(None, event).map(drop)
+        self.append(event).map(drop)
     }
 
     fn present_chat(&self) -> Option<ChatId> {
@@ -223,7 +226,13 @@ impl Writer<'_> {
         self.to.session.as_ref().and_then(|session| session.chat).or(begun)
     }
 
-    fn take(&mut self, time: Option<Millis>, agent: Option<AgentId>, deed: Deed) -> Result<()> {
+    fn take(
+        &mut self,
+        time: Option<Millis>,
+        agent: Option<AgentId>,
+        deed: Deed,
+        reading: Option<Reading>,
+    ) -> Result<()> {
         let chat = self.chat()?;
         // The config may have another name for the agent than its reader does.
         let (agent, run) =
@@ -238,7 +247,7 @@ impl Writer<'_> {
                 Body::Message { role: Role::User, text, partial: false, attachments }
             }
             Deed::Answers { question, answers } => {
-                let ask = self.append(time, event(Body::QuestionAsked(question)))?;
+                let ask = self.append_at(time, event(Body::QuestionAsked(question)), None)?;
                 Body::AskSettled { ask, settlement: Settlement::User(Reply::Answer { answers }) }
             }
             Deed::Decision(text) => {
@@ -258,7 +267,7 @@ impl Writer<'_> {
             Deed::Event(body) => body,
         };
         self.to.rows += 1;
-        self.append(time, event(body)).map(drop)
+        self.append_at(time, event(body), reading.as_ref()).map(drop)
     }
 
     /// The chat that the next deed belongs to, which is begun if need be.
@@ -281,14 +290,14 @@ impl Writer<'_> {
         let title = title.or_else(|| as_title(wanted));
         let started = Body::ImportStarted { source: source.clone() };
         for body in [Body::ChatCreated { tree, folder, title }, started] {
-            self.append(None, NewEvent::in_chat(chat, body))?;
+            self.append(NewEvent::in_chat(chat, body))?;
         }
         if let Some(Session { agent, id, .. }) = self.to.session.clone() {
             if !self.store.known_sessions(&id)?.is_empty() {
                 return Err(already_being_read(&id));
             }
             for body in [Body::SessionStarted { epoch: 1, session: id }, Body::Handoff] {
-                self.append(None, NewEvent::in_chat(chat, body).agent(&agent))?;
+                self.append(NewEvent::in_chat(chat, body).agent(&agent))?;
             }
         }
         Ok(chat)
@@ -308,7 +317,7 @@ impl Writer<'_> {
             let renamed = title.clone().map(|title| Body::ChatRenamed { title });
             for body in renamed.into_iter().chain([Body::ImportFinished]) {
                 let agent = self.to.session.as_ref().map(|session| session.agent.clone());
-                self.append(None, NewEvent { agent, ..NewEvent::in_chat(chat, body) })?;
+                self.append(NewEvent { agent, ..NewEvent::in_chat(chat, body) })?;
             }
         }
         Ok(self.present_chat())
@@ -333,11 +342,20 @@ impl Writer<'_> {
             files: Vec::new(),
         };
         let body = Body::MemoryAdded { note, supersedes: None, contradicts: None };
-        self.append(None, NewEvent::in_project(body)).map(drop)
+        self.append(NewEvent::in_project(body)).map(drop)
     }
 
-    fn append(&mut self, time: Option<Millis>, event: NewEvent) -> Result<EventId> {
-        let event = self.transaction.append_at(time.unwrap_or_else(now), event)?;
+    fn append(&mut self, event: NewEvent) -> Result<EventId> {
+        self.append_at(None, event, None)
+    }
+
+    fn append_at(
+        &mut self,
+        time: Option<Millis>,
+        event: NewEvent,
+        reading: Option<&Reading>,
+    ) -> Result<EventId> {
+        let event = self.transaction.append_at(time.unwrap_or_else(now), event, reading)?;
         self.unmarked += 1;
         Ok(self.last.insert(event).id)
     }

@@ -1,30 +1,21 @@
 -- What packets are made from. `position` is when the event entered the conversation: for a
 -- queued message, when its first run started. An entry replaces an earlier one with its `key`.
--- In a strand that keeps everything, `count` and `bytes` are its tallies up to the entry.
+-- In a strand that keeps everything, the last four columns tally it up to the entry, so that a
+-- packet can say what it leaves out without counting. Only the user's words have `bytes`.
 CREATE TABLE entries (
     chat     INTEGER NOT NULL,
     strand   INTEGER NOT NULL,
     position INTEGER NOT NULL,
     event    INTEGER NOT NULL,
     run      INTEGER,
-    key      TEXT,
+    key      INTEGER,
     count    INTEGER,
     bytes    INTEGER,
+    first    INTEGER,
+    last     INTEGER,
     PRIMARY KEY (chat, strand, position)
 ) STRICT, WITHOUT ROWID;
-CREATE UNIQUE INDEX entries_by_key ON entries (chat, strand, key) WHERE key IS NOT NULL;
-
--- The size of each strand, so that a packet can say what it leaves out without counting.
--- Only the user's words have `bytes`.
-CREATE TABLE tallies (
-    chat   INTEGER NOT NULL,
-    strand INTEGER NOT NULL,
-    count  INTEGER NOT NULL,
-    bytes  INTEGER NOT NULL,
-    first  INTEGER NOT NULL,
-    last   INTEGER NOT NULL,
-    PRIMARY KEY (chat, strand)
-) STRICT, WITHOUT ROWID;
+CREATE UNIQUE INDEX entries_by_key ON entries (chat, key) WHERE key IS NOT NULL;
 
 -- The ledger. An event's statements, in the order of `number`, are all of its text as it travels
 -- on. `position` and `run` repeat its entry's, and are null while it is not in the conversation.

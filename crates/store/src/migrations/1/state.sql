@@ -81,6 +81,7 @@ CREATE TABLE changes (
     after  TEXT NOT NULL
 ) STRICT;
 CREATE INDEX changes_by_run ON changes (chat, run);
+CREATE INDEX changes_by_undoing ON changes (undoes) WHERE undoes IS NOT NULL;
 
 CREATE TABLE kept_spending (
     ended    INTEGER NOT NULL,

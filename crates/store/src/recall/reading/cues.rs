@@ -1,23 +1,29 @@
 //! Finds the lexicon's phrases in a sentence.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 pub use super::lexicon::Cue;
 use super::lexicon::LEXICON;
-use super::words::{Word, words};
+use super::words::{Word, followed_by, words};
+
+/// A phrase is known by a hash of its words and of these, where it must open or close a clause.
+const ANYWHERE: u64 = 0;
+const OPENING: u64 = 1;
+const CLOSING: u64 = 2;
 
 /// The cues of each phrase, a bit for each. The beginnings of phrases are there with none.
-static PHRASES: LazyLock<HashMap<String, u64>> = LazyLock::new(|| {
-    let mut phrases = HashMap::new();
+static PHRASES: LazyLock<HashMap<u64, u64>> = LazyLock::new(|| {
+    let mut phrases = HashMap::default();
     for &(cue, list) in LEXICON {
         for phrase in list.split(", ") {
-            let mut key = String::from(if phrase.starts_with('^') { "^" } else { "" });
+            let mut key = if phrase.starts_with('^') { OPENING } else { ANYWHERE };
             for word in words(phrase) {
-                key.extend([" ", &word.outline()]);
-                phrases.entry(key.clone()).or_default();
+                key = followed_by(key, word.outline);
+                phrases.entry(key).or_default();
             }
-            key.extend(phrase.ends_with('$').then_some('$'));
+            let key = if phrase.ends_with('$') { followed_by(key, CLOSING) } else { key };
             *phrases.entry(key).or_default() |= 1 << cue as u8;
         }
     }
@@ -36,7 +42,7 @@ impl Cues {
     pub fn of(mut words: &[Word]) -> Self {
         let mut cues = Self::default();
         while let Some(first) = words.first() {
-            let anchors = ["", "^"].into_iter().take(1 + usize::from(first.opens));
+            let anchors = [ANYWHERE, OPENING].into_iter().take(1 + usize::from(first.opens));
             let found = anchors.flat_map(|anchor| phrases_starting(anchor, words));
             let (length, set) =
                 found.fold((0, 0), |(longest, all), (length, set)| match length.cmp(&longest) {
@@ -66,13 +72,13 @@ impl Cues {
 }
 
 /// The length and the cues of each phrase that `words` start with.
-fn phrases_starting(anchor: &str, words: &[Word]) -> Vec<(usize, u64)> {
-    let mut key = anchor.to_owned();
+fn phrases_starting(anchor: u64, words: &[Word]) -> Vec<(usize, u64)> {
+    let mut key = anchor;
     let mut found = Vec::new();
     for (length, word) in (1..).zip(words) {
-        key.extend([" ", &word.outline()]);
+        key = followed_by(key, word.outline);
         let Some(&open) = PHRASES.get(&key) else { break };
-        let closed = word.closes.then(|| PHRASES.get(&format!("{key}$"))).flatten();
+        let closed = word.closes.then(|| PHRASES.get(&followed_by(key, CLOSING))).flatten();
         found.extend(Some((length, open | closed.unwrap_or(&0))).filter(|&(_, set)| set != 0));
         if word.closes {
             break;

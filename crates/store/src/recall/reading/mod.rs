@@ -32,7 +32,7 @@ pub use self::words::subjects;
 const DOCUMENT_BYTES: usize = 2_000;
 
 /// A sentence or a paste. A message has at least one, and together they are all of its text.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Part {
     pub range: Range<usize>,
     pub verdict: Verdict,

@@ -140,8 +140,12 @@ pub fn picks_up(reply: &str, question: &str) -> bool {
 /// The sentences in which `reply` promises something for good: "I'll use pnpm from now on".
 pub fn promises(reply: &str) -> impl Iterator<Item = &str> {
     const WILL: [&str; 5] = ["I'll ", "I’ll ", "I will ", "I won't ", "I won’t "];
-    sentences_of(reply).filter(|sentence| {
-        WILL.iter().any(|will| sentence.contains(will)) && {
+    let tells_will = |sentence: &str| {
+        let mut from_each_i = sentence.match_indices('I').map(|(at, _)| &sentence[at..]);
+        from_each_i.any(|rest| WILL.iter().any(|will| rest.starts_with(will)))
+    };
+    sentences_of(reply).filter(move |sentence| {
+        tells_will(sentence) && {
             let words = words(sentence);
             // Not "I'll find out why it never ends".
             let is_vow = |pair: &[Word]| {
@@ -153,5 +157,5 @@ pub fn promises(reply: &str) -> impl Iterator<Item = &str> {
 }
 
 fn sentences_of(reply: &str) -> impl Iterator<Item = &str> {
-    reply.split(['\n', '。']).flat_map(|line| line.split(". "))
+    reply.split('\n').flat_map(|line| line.split('。')).flat_map(|line| line.split(". "))
 }

@@ -1,7 +1,6 @@
 //! A sentence as a row of words, with what can be told of each from its spelling and its place.
 
-use std::borrow::Cow;
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use crate::{Shape, is_filler, visit_terms};
 
@@ -26,10 +25,26 @@ pub struct Word {
     pub closes: bool,
     /// It is a path or an identifier.
     pub is_code: bool,
+    pub outline: Outline,
     has_apostrophe: bool,
 }
 
 impl Word {
+    fn new(token: &str, opens: bool) -> Self {
+        let is_plain = token.bytes().all(|byte| byte.is_ascii_lowercase());
+        let has_hump = |pair: &[u8]| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase();
+        let is_code = !is_plain
+            && (token.contains(['_', '/', '.']) && token.contains(char::is_alphabetic)
+                || token.as_bytes().windows(2).any(has_hump));
+        let has_apostrophe = !is_plain && token.contains(APOSTROPHES);
+        let mut text = token.to_lowercase();
+        if has_apostrophe {
+            text = text.replace(APOSTROPHES, "");
+        }
+        let outline = outline(text.as_bytes());
+        Self { text, opens, closes: true, is_code, outline, has_apostrophe }
+    }
+
     fn is_opener(&self) -> bool {
         self.opens && self.is_among(OPENERS)
     }
@@ -50,23 +65,34 @@ impl Word {
             || NUMBERS.contains(&&*self.text)
     }
 
-    pub fn outline(&self) -> Cow<'_, str> {
-        outline(&self.text)
-    }
-
     pub fn is_among(&self, list: &str) -> bool {
-        list.split(' ').any(|word| word.len() == self.text.len() && outline(word) == self.outline())
+        let mut listed = list.as_bytes().split(|&byte| byte == b' ');
+        listed.any(|word| word.len() == self.text.len() && outline(word) == self.outline)
     }
 }
 
-/// The same for any order of a long word's inner letters, which is how most typos go.
-fn outline(word: &str) -> Cow<'_, str> {
-    if word.len() < 6 || !word.is_ascii() {
-        return Cow::Borrowed(word);
+/// A word's hash. It is the same for any order of a long word's inner letters, which is how most
+/// typos go.
+pub type Outline = u64;
+
+fn outline(word: &[u8]) -> Outline {
+    match word {
+        [first, inner @ .., last] if word.len() >= 6 && word.is_ascii() => {
+            let letters = inner.iter().map(|&letter| followed_by(0, letter.into()));
+            [*first, *last]
+                .map(u64::from)
+                .into_iter()
+                .fold(letters.fold(0, u64::wrapping_add), followed_by)
+        }
+        _ => word.iter().map(|&byte| byte.into()).fold(0, followed_by),
     }
-    let mut letters: Vec<_> = word.chars().collect();
-    letters[1..word.len() - 1].sort_unstable();
-    letters.into_iter().collect()
+}
+
+/// The hash of a sequence, from that of its start.
+pub fn followed_by(start: u64, next: u64) -> u64 {
+    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+    let mixed = (start.wrapping_add(ODD) ^ next).wrapping_mul(ODD);
+    (mixed ^ mixed >> 32).wrapping_mul(ODD).rotate_left(29)
 }
 
 pub fn words(sentence: &str) -> Vec<Word> {
@@ -74,27 +100,14 @@ pub fn words(sentence: &str) -> Vec<Word> {
     let mut rest = sentence;
     while let Some(start) = rest.find(char::is_alphanumeric) {
         let gap = &rest[..start];
-        let is_break = gap
-            .contains([',', ':', ';', '.', '!', '?', '\n', '(', '—', '，', '。', '：'])
-            || gap == " - ";
+        let marks = [',', ':', ';', '.', '!', '?', '\n', '(', '—', '，', '。', '：'];
+        let is_break = gap != " " && (gap.contains(marks) || gap == " - ");
         if let Some(last) = words.last_mut() {
             last.closes = is_break;
         }
         let opens = is_break || words.last().is_none_or(Word::is_opener);
         let (token, after) = rest[start..].split_at(token_length(&rest[start..]));
-        let is_code = token.contains(['_', '/', '.']) && token.contains(char::is_alphabetic)
-            || token
-                .as_bytes()
-                .windows(2)
-                .any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
-        let text = token.to_lowercase().replace(APOSTROPHES, "");
-        words.push(Word {
-            text,
-            opens,
-            closes: true,
-            is_code,
-            has_apostrophe: token.contains(APOSTROPHES),
-        });
+        words.push(Word::new(token, opens));
         rest = after;
     }
     words
@@ -116,7 +129,7 @@ fn token_length(text: &str) -> usize {
     let is_letter = |character: char| character.is_alphanumeric() && character < '\u{2e80}';
     let mut characters = text.char_indices().peekable();
     while let Some((at, character)) = characters.next() {
-        let joins = "'’_/.".contains(character)
+        let joins = matches!(character, '\'' | '’' | '_' | '/' | '.')
             && characters.peek().is_some_and(|&(_, next)| is_letter(next));
         if !is_letter(character) && !joins {
             return if at == 0 { character.len_utf8() } else { at };

@@ -2,8 +2,9 @@
 //!
 //! Each line of `classes.txt` is a name and its words. They are model-written.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 static IRREGULAR: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
     const PASTS: &str = "became:become broke:break came:come chose:choose fell:fall felt:feel \
@@ -13,7 +14,7 @@ static IRREGULAR: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
 });
 
 static CLASSES: LazyLock<HashMap<&str, Vec<&str>>> = LazyLock::new(|| {
-    let mut classes = HashMap::<_, Vec<_>>::new();
+    let mut classes = HashMap::<_, Vec<_>>::default();
     for (name, words) in include_str!("classes.txt").lines().filter_map(|it| it.split_once(' ')) {
         words.split(' ').for_each(|word| classes.entry(word).or_default().push(name));
     }
@@ -37,7 +38,7 @@ pub fn classes(word: &str) -> (&'static [&'static str], &'static str) {
 fn spellings(stem: &str) -> impl Iterator<Item = String> {
     let is_padded = matches!(stem.as_bytes(), [.., a, b] if b.is_ascii() && (a == b || *b == b'e'));
     let turned = stem.strip_suffix("ie").or(stem.strip_suffix('i'));
-    [stem.to_owned(), format!("{stem}e")]
+    [stem.to_owned(), [stem, "e"].concat()]
         .into_iter()
         .chain(is_padded.then(|| stem[..stem.len() - 1].to_owned()))
         .chain(turned.map(|stem| format!("{stem}y")))

@@ -5,8 +5,9 @@
 //! `^ -s are _ $` and `^ the _ is _ $`. A second skeleton has the words' classes:
 //! `^ CRAFT-s are FORM $` and `^ the WIDGET is FAULTY $`.
 
-use std::collections::HashSet;
 use std::sync::LazyLock;
+
+use foldhash::HashSet;
 
 use super::super::cues::Cues;
 use super::super::words::{Word, without_openers};
@@ -25,7 +26,8 @@ pub fn features(words: &[Word]) -> Vec<String> {
     for (number, word) in without_openers(words).iter().enumerate() {
         let (text, shape) = (&word.text, shape(word));
         let (classes, ending) = classes(text);
-        features.extend(classes.iter().flat_map(|it| [format!("[{it}]"), format!("{it}{ending}")]));
+        features
+            .extend(classes.iter().flat_map(|it| [["[", it, "]"].concat(), [it, ending].concat()]));
         skeleton.push(shape);
         classed.push(match classes.first() {
             Some(class) if !is_filler(text) => [class, ending].concat(),

@@ -8,9 +8,9 @@ mod features;
 #[cfg(test)]
 mod training;
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
 use loompad_protocol::EntryKind;
 
 use self::features::features;
