@@ -9,6 +9,7 @@ mod desktop;
 mod dist;
 mod eval;
 mod program;
+mod resident;
 mod soak;
 mod test;
 mod web;

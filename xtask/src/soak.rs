@@ -5,8 +5,10 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use loompad_testkit::Loom;
+
+use crate::resident;
 
 const STAGES: u32 = 10;
 
@@ -72,11 +74,8 @@ fn take_turn(loom: &Loom, number: u32) {
 impl Holdings {
     /// Only Linux tells these.
     fn of(pid: u32) -> Result<Self> {
-        let status = fs::read_to_string(format!("/proc/{pid}/status"))?;
-        let resident = status.lines().find_map(|it| it.strip_prefix("VmRSS:")?.strip_suffix("kB"));
-        let kibibytes: f64 = resident.context("the daemon has no size")?.trim().parse()?;
         Ok(Self {
-            megabytes: kibibytes * 1024.0 / 1e6,
+            megabytes: resident::now(pid)?,
             descriptors: fs::read_dir(format!("/proc/{pid}/fd"))?.count(),
             threads: fs::read_dir(format!("/proc/{pid}/task"))?.count(),
             descendants: descendants(&pid.to_string()),

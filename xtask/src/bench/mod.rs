@@ -14,13 +14,14 @@ mod transcript;
 mod tui;
 mod web;
 
-use std::fs;
 use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use loompad_testkit::Loom;
+
+use crate::resident;
 
 /// Each gets a sandbox of its own.
 type Benchmark = fn(&Loom) -> Result<Vec<Figure>>;
@@ -104,25 +105,20 @@ impl Figure {
     }
 
     fn resident(measure: impl Into<String>, pid: u32, budget_mb: u32) -> Result<Self> {
-        let ps = Command::new("ps").args(["-o", "rss=", "-p", &pid.to_string()]).output()?;
-        Self::size(measure, &String::from_utf8(ps.stdout)?, budget_mb)
+        Ok(Self::size(measure, resident::now(pid)?, budget_mb))
     }
 
-    /// The largest that the daemon's resident set has been, which only Linux tells.
     fn peak_memory(measure: impl Into<String>, loom: &Loom, budget_mb: u32) -> Result<Self> {
-        let status = fs::read_to_string(format!("/proc/{}/status", loom.status().daemon.pid))?;
-        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
-        Self::size(measure, peak.unwrap_or_default(), budget_mb)
+        Ok(Self::size(measure, resident::peak(loom.status().daemon.pid)?, budget_mb))
     }
 
-    fn size(measure: impl Into<String>, kibibytes: &str, budget_mb: u32) -> Result<Self> {
-        let megabytes = kibibytes.trim().parse::<f64>()? * 1024.0 / 1e6;
-        Ok(Self {
+    fn size(measure: impl Into<String>, megabytes: f64, budget_mb: u32) -> Self {
+        Self {
             measure: measure.into(),
             result: format!("{megabytes:.1} MB"),
             budget: format!("{budget_mb} MB"),
             is_met: megabytes <= budget_mb.into(),
-        })
+        }
     }
 }
 

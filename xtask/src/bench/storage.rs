@@ -11,11 +11,12 @@ pub fn measure(loom: &Loom) -> Result<Vec<Figure>> {
     loom.ok(&["import", "../chat.jsonl"]);
     // A search waits for the index, whose making is not what this measures.
     loom.ok(&["search", "anything"]);
-    let steps: [(&str, &[&str], u64); 5] = [
+    let steps: [(&str, &[&str], u64); 6] = [
         ("Export", &["export", "../export.jsonl"], 5_000),
         ("Back up", &["backup", "../backup"], 10_000),
         ("Restore", &["restore", "../backup"], 20_000),
-        ("Import an export of", &["import", "../export.jsonl"], 30_000),
+        ("Import an export of", &["import", "../export.jsonl"], 20_000),
+        ("Then index those", &["search", "anything"], 20_000),
         ("Delete one of two chats of", &["chat", "delete", "1"], 10_000),
     ];
     let mut figures = Vec::new();

@@ -15,6 +15,7 @@ pub fn measure(loom: &Loom) -> Result<Vec<Figure>> {
     loom.add_scripted("scripted", &[]);
     let latency = latency(loom)?;
     let commits = commits(loom)?;
+    let indexed = timed(&mut loom.cli(&["search", "anything"]))?;
     let memory = Figure::memory("Daemon memory after that", loom, 60)?;
     let open = p95(40, |_| {
         loom.ok(&["down"]);
@@ -24,6 +25,7 @@ pub fn measure(loom: &Loom) -> Result<Vec<Figure>> {
     Ok(vec![
         Figure::time("From an agent's output to its event in `loom log -f`", latency, 2),
         commits,
+        Figure::time("From then until all of them can be searched", indexed, 15_000),
         memory,
         Figure::time("`loom log -n 200`, opening a project of 100k events", open, 10),
     ])
