@@ -3,22 +3,39 @@
 use std::ops::ControlFlow;
 
 use loompad_protocol::{
-    ChatId, Code, EntryId, EntryKind, Ledger, LedgerAction, LedgerEdit, LedgerEntry, Problem,
-    limits,
+    ChatId, Code, EntryId, EntryKind, Ledger, LedgerAction, LedgerEdit, LedgerEntry, LedgerQuery,
+    Problem, Topic, limits,
 };
 use loompad_store::{Coverage, Pick, Result, Store};
 
-/// Every sentence and paste of the user that is in the conversation. A queued message is not yet.
-pub fn ledger(store: &Store, chat: ChatId) -> Result<Ledger> {
-    let mut entries = Vec::new();
-    store.visit_statements(Coverage::none(chat), Pick::Oldest, |statement| {
-        let text = statement.entry.text.trim().to_owned();
-        if !text.is_empty() {
-            entries.push(LedgerEntry { text, ..statement.entry });
+const DEFAULT_ENTRIES: usize = 500;
+const MOST_ENTRIES: usize = 100_000;
+const MOST_TOPICS: u32 = 200;
+
+/// The user's sentences and pastes that are in the conversation. A queued message is not yet.
+pub fn ledger(store: &Store, chat: ChatId, query: LedgerQuery) -> Result<Ledger> {
+    let limit = query.limit.unwrap_or(DEFAULT_ENTRIES).min(MOST_ENTRIES);
+    let (mut found, mut has_more) = (Vec::new(), false);
+    store.visit_statements(Coverage::none(chat), Pick::Newest, |statement| {
+        let LedgerEntry { kind, text, pinned, .. } = &statement.entry;
+        let is_minor = *kind == EntryKind::Remark || kind.is_pasted();
+        if *pinned || text.trim().is_empty() || (query.notable && is_minor) {
+            return Ok(ControlFlow::Continue(()));
         }
-        Ok(ControlFlow::Continue(()))
+        has_more = found.len() == limit;
+        found.extend((!has_more).then_some(statement));
+        Ok(if has_more { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     })?;
-    Ok(Ledger { entries, topics: store.topics(chat, u32::MAX)? })
+    let once_pinned = store.pinned_statements(chat)?.into_iter().map(|(statement, ..)| statement);
+    found.extend(once_pinned.filter(|it| it.entry.pinned && it.position.is_some()));
+    found.sort_by_key(|statement| (statement.position, statement.number));
+    let trimmed = |entry: LedgerEntry| LedgerEntry { text: entry.text.trim().to_owned(), ..entry };
+    Ok(Ledger { entries: found.into_iter().map(|it| trimmed(it.entry)).collect(), has_more })
+}
+
+/// The longest topics, in the order of the conversation.
+pub fn topics(store: &Store, chat: ChatId) -> Result<Vec<Topic>> {
+    store.topics(chat, MOST_TOPICS)
 }
 
 /// Whether `edit` can be committed to `chat`, and would change something.

@@ -11,7 +11,7 @@ mod omissions;
 mod packet;
 mod search;
 
-pub use ledger::{check_edit, ledger};
+pub use ledger::{check_edit, ledger, topics};
 pub use markdown::MarkdownWriter;
 pub use omissions::{Pinning, omissions, pinning};
 pub use packet::{

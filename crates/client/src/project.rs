@@ -4,10 +4,10 @@ use hyper::Method;
 use loompad_protocol::{
     Acknowledgement, AgentId, Attachment, Chat, ChatId, DeletedChat, Diff, DiffQuery, Dispatch,
     Event, EventId, EventQuery, FileQuery, Finding, Fork, Handoff, Hit, Interrupted, Ledger,
-    LedgerEdit, Lookup, MemorySync, NewChat, NewMessage, NewPin, OpenQuery, Opening, Packet, Pin,
-    Preview, PreviewQuery, Project, ProjectId, Relink, RemovedProject, Rename, Reply, RequestId,
-    Revision, RunId, SearchQuery, Spending, SpendingQuery, Status, StatusQuery, SyncProposal, Undo,
-    Undone, Upload,
+    LedgerEdit, LedgerQuery, Lookup, MemorySync, NewChat, NewMessage, NewPin, OpenQuery, Opening,
+    Packet, Pin, Preview, PreviewQuery, Project, ProjectId, Relink, RemovedProject, Rename, Reply,
+    RequestId, Revision, RunId, SearchQuery, Spending, SpendingQuery, Status, StatusQuery,
+    SyncProposal, Topic, Undo, Undone, Upload,
 };
 
 use crate::transport::{Socket, content, decode, segment, with_query};
@@ -172,8 +172,12 @@ impl ProjectClient {
         self.socket.get(&with_query(&self.path("usage"), query)?).await
     }
 
-    pub async fn ledger(&self, chat: ChatId) -> Result<Ledger> {
-        self.socket.get(&self.in_chat(chat, "ledger")).await
+    pub async fn ledger(&self, chat: ChatId, query: &LedgerQuery) -> Result<Ledger> {
+        self.socket.get(&with_query(&self.in_chat(chat, "ledger"), query)?).await
+    }
+
+    pub async fn topics(&self, chat: ChatId) -> Result<Vec<Topic>> {
+        self.socket.get(&self.in_chat(chat, "topics")).await
     }
 
     pub async fn edit_ledger(&self, chat: ChatId, edit: &LedgerEdit) -> Result<()> {

@@ -4,16 +4,29 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 
 use crate::{Code, EventId, Problem, Span};
 
-/// All that the user said in a chat, sorted by what it does.
+/// What the user said in a chat, sorted by what it does.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Ledger {
-    /// In the order of the conversation.
+    /// The newest and all that are pinned, in the order of the conversation.
     pub entries: Vec<LedgerEntry>,
-    pub topics: Vec<Topic>,
+    /// The limit left earlier entries out.
+    pub has_more: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+pub struct LedgerQuery {
+    /// Leave out the one-off remarks and the pastes that are not pinned.
+    #[serde(default)]
+    #[param(required = false)]
+    pub notable: bool,
+    /// At most this many besides the pinned ones: 500 by default, and up to 100,000.
+    pub limit: Option<usize>,
 }
 
 /// A sentence that the user typed, or a block that they pasted.

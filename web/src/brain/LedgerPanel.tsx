@@ -1,6 +1,6 @@
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Ellipsis, Pin as PinIcon, PinOff, ScrollText } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { answer, api } from "../api/client";
 import { liveKey, useAction } from "../api/queries";
 import type { EntryKind, LedgerAction, LedgerEntry, Pin } from "../api/schema";
@@ -26,6 +26,8 @@ const TYPED: EntryKind[] = [
   "remark",
 ];
 const MOST_SHOWN = 600;
+const FIRST_ENTRIES = 500;
+const MOST_ENTRIES = 100_000;
 
 function grouped(pins: Pin[], entries: LedgerEntry[]): Group<Pin | LedgerEntry>[] {
   const groups = Map.groupBy(entries, ({ pinned, kind }) =>
@@ -40,14 +42,18 @@ function grouped(pins: Pin[], entries: LedgerEntry[]): Group<Pin | LedgerEntry>[
 
 export function LedgerPanel(): ReactNode {
   const params = { path: useWorkplace().ids };
+  const [limit, setLimit] = useState(FIRST_ENTRIES);
   const ledger = useQuery({
-    queryKey: liveKey(params.path.project, "ledger", params.path.chat),
+    queryKey: liveKey(params.path.project, "ledger", params.path.chat, limit),
+    placeholderData: limit > FIRST_ENTRIES ? keepPreviousData : undefined,
     queryFn: async () => {
       const pins = await answer(api.GET("/v1/projects/{project}/chats/{chat}/pins", { params }));
-      return grouped(
-        pins,
-        (await answer(api.GET("/v1/projects/{project}/chats/{chat}/ledger", { params }))).entries,
+      const { entries, has_more } = await answer(
+        api.GET("/v1/projects/{project}/chats/{chat}/ledger", {
+          params: { ...params, query: { limit } },
+        }),
       );
+      return { groups: grouped(pins, entries), hasMore: has_more && limit < MOST_ENTRIES };
     },
   });
 
@@ -65,15 +71,20 @@ export function LedgerPanel(): ReactNode {
     <>
       <div className={`row ${styles.column}`}>
         <p className="grow small muted">
-          All that you said in this chat, sorted by what it does. The sorting matters when your
-          words have to be condensed.
+          What you said in this chat, sorted by what it does. The sorting matters when your words
+          have to be condensed.
         </p>
+        {ledger.data?.hasMore && (
+          <Button size="md" onClick={() => setLimit(4 * limit)}>
+            Show earlier
+          </Button>
+        )}
         <Button size="md" icon={PinIcon} onClick={askForPin}>
           New pin
         </Button>
       </div>
       <Loaded query={ledger}>
-        {(groups) =>
+        {({ groups }) =>
           groups.some((group) => group.items.length > 0) ? (
             <GroupedList
               groups={groups}

@@ -1,13 +1,14 @@
 use insta::assert_snapshot;
-use loompad_brain::{check_edit, describe, describe_pins, ledger, search};
+use loompad_brain::{check_edit, describe, describe_pins, ledger, search, topics};
 use loompad_protocol::{
-    Body, Code, EntryId, EntryKind, Lapse, LedgerAction, LedgerEntry, Role, SearchQuery, Span,
+    Body, Code, EntryId, EntryKind, Lapse, LedgerAction, LedgerEntry, LedgerQuery, Role,
+    SearchQuery, Span,
 };
 
 use crate::chat::{TestChat, assert_in_order, assert_lacks, body};
 
 fn entries(chat: &TestChat) -> Vec<LedgerEntry> {
-    ledger(&chat.store, chat.id).unwrap().entries
+    ledger(&chat.store, chat.id, LedgerQuery::default()).unwrap().entries
 }
 
 fn entry(chat: &TestChat, text: &str) -> LedgerEntry {
@@ -80,6 +81,28 @@ fn an_entrys_span_is_its_place_in_the_text_as_typed() {
 }
 
 #[test]
+fn a_limit_keeps_the_newest_entries_and_every_pinned_one() {
+    let chat = TestChat::new();
+    for text in
+        ["Build a shop.", "Fix the logo.", "Never round prices.", "Always use feet.", "Run it."]
+    {
+        chat.user(text);
+    }
+    chat.add(Body::LedgerEdited(entry(&chat, "Fix the logo.").id().edit(LedgerAction::Pin)));
+    let list = |notable, limit| {
+        let query = LedgerQuery { notable, limit: Some(limit) };
+        let found = ledger(&chat.store, chat.id, query).unwrap();
+        let texts: Vec<_> = found.entries.into_iter().map(|entry| entry.text).collect();
+        (texts.join(" "), found.has_more)
+    };
+
+    assert_eq!(list(false, 1), ("Fix the logo. Run it.".into(), true));
+    assert_eq!(list(true, 1), ("Fix the logo. Always use feet.".into(), true));
+    let notable = "Build a shop. Fix the logo. Never round prices. Always use feet.";
+    assert_eq!(list(true, 3), (notable.into(), false));
+}
+
+#[test]
 fn a_new_vocabulary_starts_a_new_topic() {
     let chat = TestChat::new();
     let subjects = ["invoice rounding totals", "login password reset"];
@@ -88,7 +111,7 @@ fn a_new_vocabulary_starts_a_new_topic() {
         turns.min().unwrap()
     });
 
-    let topics = ledger(&chat.store, chat.id).unwrap().topics;
+    let topics = topics(&chat.store, chat.id).unwrap();
 
     let found: Vec<_> = topics.iter().map(|topic| (topic.source, topic.words.join(" "))).collect();
     assert_eq!(found, [0, 1].map(|at| (starts[at], subjects[at].to_owned())));

@@ -164,7 +164,7 @@ proptest! {
         let query = SearchQuery { text: "never forged".into(), ..SearchQuery::default() };
         let observe = || {
             let packets = ["claude", "codex", "newcomer"].map(|to| chat.preview(to, &query.text, None));
-            (packets, ledger(&chat.store, chat.id).unwrap(), search(&chat.store, &query).unwrap())
+            (packets, ledger(&chat.store, chat.id, Default::default()).unwrap(), search(&chat.store, &query).unwrap())
         };
         let live = observe();
 

@@ -113,7 +113,7 @@ fn a_correction_that_was_retired_or_never_sent_does_not_come_along() {
     chat.user("Build a shop.");
     chat.user(RULE);
     chat.user("bump uploads to 20 MB in the form");
-    let retired = ledger(&chat.store, chat.id).unwrap().entries.pop().unwrap();
+    let retired = ledger(&chat.store, chat.id, Default::default()).unwrap().entries.pop().unwrap();
     chat.add(Body::LedgerEdited(retired.id().edit(LedgerAction::Retire)));
     chat.queue(Body::said(Role::User, "bump uploads to 30 MB in the form"));
     chat.chatter(100);

@@ -1,10 +1,10 @@
-use loompad_protocol::{EntryId, EntryKind, LedgerAction};
+use loompad_protocol::{EntryId, EntryKind, LedgerAction, LedgerQuery};
 
 use super::options::{Format, variant_parser};
 use crate::exit::{Exit, Result};
 use crate::input;
 use crate::ui::style::DIM;
-use crate::ui::{Line, knowledge, words};
+use crate::ui::{self, Line, knowledge, words};
 use crate::workplace::Workplace;
 
 const KINDS: &[&str] = &[
@@ -25,13 +25,16 @@ pub struct Args {
     /// List one-off remarks and pastes too
     #[arg(long)]
     all: bool,
+    /// List only the newest N entries and the pinned ones, up to 100,000 [default: 500]
+    #[arg(short = 'n', long, value_name = "N")]
+    limit: Option<usize>,
     #[command(flatten)]
     format: Format,
 }
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// List the stretches of the chat, with their most frequent words
+    /// List the 200 longest stretches of the chat, with their most frequent words
     Topics,
     /// Put an entry in every packet, uncut
     Pin {
@@ -65,35 +68,31 @@ enum Action {
     },
 }
 
-pub async fn run(Args { action, all, format }: Args, chat: Option<&str>) -> Result {
+pub async fn run(Args { action, all, limit, format }: Args, chat: Option<&str>) -> Result {
     let workplace = Workplace::enter(chat).await?;
     let (project, chat) = (&workplace.project, workplace.existing_chat()?);
     let edit = match action {
         None => {
-            let mut entries = project.ledger(chat).await?.entries;
-            entries.retain(|it| {
-                all || it.pinned || !(it.kind == EntryKind::Remark || it.kind.is_pasted())
-            });
+            let ledger = project.ledger(chat, &LedgerQuery { notable: !all, limit }).await?;
             format.list(
-                &entries,
+                &ledger.entries,
                 "The ledger has nothing of note. `--all` lists the rest.",
                 knowledge::ledger_entry,
             );
+            if ledger.has_more {
+                ui::err().aside("There are earlier entries. `-n N` lists the newest N.");
+            }
             return Ok(Exit::Done);
         }
         Some(Action::Topics) => {
-            format.list(
-                &project.ledger(chat).await?.topics,
-                "The chat has no topics yet.",
-                |topic| {
-                    let size = words::count(topic.messages as usize, "message");
-                    [
-                        Line::new(DIM, topic.source),
-                        Line::new(DIM, size),
-                        Line::plain(topic.words.join(", ")),
-                    ]
-                },
-            );
+            format.list(&project.topics(chat).await?, "The chat has no topics yet.", |topic| {
+                let size = words::count(topic.messages as usize, "message");
+                [
+                    Line::new(DIM, topic.source),
+                    Line::new(DIM, size),
+                    Line::plain(topic.words.join(", ")),
+                ]
+            });
             return Ok(Exit::Done);
         }
         Some(Action::Pin { entry }) => entry.edit(LedgerAction::Pin),

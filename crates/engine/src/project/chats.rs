@@ -4,8 +4,8 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use loompad_protocol::{
-    Body, Chat, ChatId, Code, Environment, EventId, Ledger, LedgerEdit, NewChat, Pin, Problem,
-    TreeId,
+    Body, Chat, ChatId, Code, Environment, EventId, Ledger, LedgerEdit, LedgerQuery, NewChat, Pin,
+    Problem, Topic, TreeId,
 };
 use loompad_store::{NewEvent, Tree};
 
@@ -86,8 +86,12 @@ impl ProjectActor {
         Ok(pin)
     }
 
-    pub fn ledger(&self, chat: ChatId) -> Result<Ledger> {
-        Ok(loompad_brain::ledger(self.store(), self.chat(chat)?.id)?)
+    pub fn ledger(&self, chat: ChatId, query: LedgerQuery) -> Result<Ledger> {
+        Ok(loompad_brain::ledger(self.store(), self.chat(chat)?.id, query)?)
+    }
+
+    pub fn topics(&self, chat: ChatId) -> Result<Vec<Topic>> {
+        Ok(loompad_brain::topics(self.store(), self.chat(chat)?.id)?)
     }
 
     pub fn edit_ledger(&mut self, chat: ChatId, edit: LedgerEdit) -> Result<()> {

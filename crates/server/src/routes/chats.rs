@@ -1,11 +1,11 @@
 use axum::extract::State;
 use loompad_protocol::{
-    Chat, ChatId, DeletedChat, EventId, Fork, Ledger, LedgerEdit, NewChat, NewPin, Pin, ProjectId,
-    Rename,
+    Chat, ChatId, DeletedChat, EventId, Fork, Ledger, LedgerEdit, LedgerQuery, NewChat, NewPin,
+    Pin, ProjectId, Rename, Topic,
 };
 
 use crate::App;
-use crate::extract::{Answer, ChatPath, InProject, Json, Path, ProjectPath};
+use crate::extract::{Answer, ChatPath, InProject, Json, Path, ProjectPath, Query};
 
 /// List the chats of all trees, the most recently used first.
 #[utoipa::path(get, path = "/v1/projects/{project}/chats", params(ProjectPath), responses((status = OK, body = Vec<Chat>)))]
@@ -112,13 +112,26 @@ pub async fn unpin(
     project.call(move |actor| actor.unpin(chat, pin)).await
 }
 
-/// List all that the user said in a chat, sorted by what it does.
+/// List what the user said in a chat, sorted by what it does.
 #[utoipa::path(
-    get, path = "/v1/projects/{project}/chats/{chat}/ledger", params(ProjectPath, ChatPath),
-    responses((status = OK, body = Ledger))
+    get, path = "/v1/projects/{project}/chats/{chat}/ledger",
+    params(ProjectPath, ChatPath, LedgerQuery), responses((status = OK, body = Ledger))
 )]
-pub async fn ledger(project: InProject, Path(path): Path<ChatPath>) -> Answer<Ledger> {
-    project.call(move |actor| actor.ledger(path.chat)).await
+pub async fn ledger(
+    project: InProject,
+    Path(path): Path<ChatPath>,
+    Query(query): Query<LedgerQuery>,
+) -> Answer<Ledger> {
+    project.call(move |actor| actor.ledger(path.chat, query)).await
+}
+
+/// List a chat's 200 longest topics, in the order of the conversation.
+#[utoipa::path(
+    get, path = "/v1/projects/{project}/chats/{chat}/topics", params(ProjectPath, ChatPath),
+    responses((status = OK, body = Vec<Topic>))
+)]
+pub async fn topics(project: InProject, Path(path): Path<ChatPath>) -> Answer<Vec<Topic>> {
+    project.call(move |actor| actor.topics(path.chat)).await
 }
 
 /// Pin, unpin, retire, correct or reclassify an entry of the ledger.

@@ -21,6 +21,8 @@ mod receipts;
 mod requests;
 mod routing;
 mod settings;
+#[cfg(test)]
+mod spec;
 mod storage;
 mod terminals;
 
@@ -28,17 +30,14 @@ use axum::Router;
 use axum::extract::OriginalUri;
 use axum::handler::Handler;
 use axum::http::Method;
+use axum::http::header::CONTENT_TYPE;
 use axum::routing::get;
-use loompad_protocol::{
-    Attention, Code, Frame, Grouping, Opening, Problem, Push, TerminalOrder, limits,
-};
-use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
-use utoipa::openapi::{self, Content, Ref, ResponseBuilder};
-use utoipa::{OpenApi, Path};
+use loompad_protocol::{Code, Problem, limits};
+use utoipa::Path;
 
 use crate::App;
 use crate::endpoint::Endpoint;
-use crate::extract::{Json, Refusal};
+use crate::extract::Refusal;
 
 /// JSON can spend six bytes on one byte of text.
 const JSON_BYTES: usize = 7 * limits::MESSAGE_BYTES;
@@ -46,28 +45,22 @@ const JSON_BYTES: usize = 7 * limits::MESSAGE_BYTES;
 /// For the calls that need no token.
 const STRANGERS_BYTES: usize = 2_000;
 
-#[derive(OpenApi)]
-#[openapi(
-    info(title = "Loom", description = "The API of Loom's daemon. The Unix socket needs no token."),
-    components(schemas(Problem, TerminalOrder, Frame, Grouping, Opening, Attention, Push)),
-    security(("token" = []))
-)]
-struct Api;
+const SPEC: &str = include_str!("../../openapi.json");
 
 pub fn router() -> Router<App> {
     ENDPOINTS
         .iter()
         .fold(Router::new(), |router, endpoint| endpoint.add_to(router))
-        .route("/v1/openapi.json", get(async || Json(spec())))
+        .route("/v1/openapi.json", get(async || ([(CONTENT_TYPE, "application/json")], SPEC)))
         .fallback(unknown)
         .method_not_allowed_fallback(unknown)
 }
 
-/// Lists the handlers, with the size of body of those that have a limit of their own. The router
-/// takes only each one's path and method: building the spec would cost an idle daemon megabytes.
+/// Lists the handlers, with the size of body of those that have a limit of their own.
 macro_rules! table {
     ($($module:ident::$handler:ident $(<= $bytes:expr)?,)+) => {
-        #[derive(OpenApi)]
+        #[cfg(test)]
+        #[derive(utoipa::OpenApi)]
         #[openapi(paths($($module::$handler),+))]
         struct Operations;
 
@@ -142,6 +135,7 @@ table! {
     chats::pin,
     chats::unpin,
     chats::ledger,
+    chats::topics,
     chats::edit_ledger,
     requests::upload <= limits::ATTACHMENT_BYTES,
     requests::download,
@@ -207,50 +201,7 @@ table! {
     github::refresh_pulls,
 }
 
-fn spec() -> openapi::OpenApi {
-    let mut spec = Api::openapi().merge_from(Operations::openapi());
-    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
-    spec.components.get_or_insert_default().add_security_scheme("token", bearer);
-    let problem = Content::new(Some(Ref::from_schema_name("Problem")));
-    let refusal =
-        ResponseBuilder::new().description("Refused").content("application/json", problem).build();
-    for path in spec.paths.paths.values_mut() {
-        for operation in
-            [&mut path.get, &mut path.post, &mut path.put, &mut path.delete].into_iter().flatten()
-        {
-            operation.responses.responses.insert("default".to_owned(), refusal.clone().into());
-        }
-    }
-    spec
-}
-
 async fn unknown(method: Method, OriginalUri(uri): OriginalUri) -> Refusal {
     let problem = Problem::new(Code::NotFound, format!("the API has no {method} {}", uri.path()));
     problem.hint("It is described at /v1/openapi.json.").into()
-}
-
-#[cfg(test)]
-mod tests {
-    use std::{env, fs};
-
-    const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/openapi.json");
-
-    #[test]
-    fn the_committed_spec_is_current() {
-        let spec = super::spec().to_pretty_json().unwrap() + "\n";
-        if env::var_os("LOOM_WRITE_OPENAPI").is_some() {
-            fs::write(FILE, &spec).unwrap();
-        }
-        assert!(fs::read_to_string(FILE).unwrap() == spec, "run `cargo xtask openapi`");
-    }
-
-    #[test]
-    fn every_reference_in_the_spec_resolves() {
-        let spec = super::spec();
-        let schemas = &spec.components.as_ref().unwrap().schemas;
-        for reference in spec.to_json().unwrap().split("#/components/schemas/").skip(1) {
-            let name = reference.split('"').next().unwrap();
-            assert!(schemas.contains_key(name), "{name} is not in the spec");
-        }
-    }
 }

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use loompad_client::{ProjectClient, Result};
 use loompad_protocol::{
-    ChatId, Code, Diff, Event, EventId, EventQuery, FileQuery, Ledger, MemoryQuery, Packet,
-    Preview, PreviewQuery, Problem, Receipt, RouteQuery, SearchQuery, StatusQuery, Vantage,
+    ChatId, Code, Diff, Event, EventId, EventQuery, FileQuery, Ledger, LedgerQuery, MemoryQuery,
+    Packet, Preview, PreviewQuery, Problem, Receipt, RouteQuery, SearchQuery, StatusQuery, Vantage,
 };
 use tokio::time::sleep;
 
@@ -84,7 +84,7 @@ async fn about_chat(project: &ProjectClient, chat: ChatId, query: Query) -> Resu
             Answer::QueuedText(request, text.unwrap_or_default())
         }
         Query::Pins => Answer::Pins(project.pins(chat).await?),
-        Query::Ledger => Answer::Ledger(project.ledger(chat).await?),
+        Query::Ledger => Answer::Ledger(project.ledger(chat, &LedgerQuery::default()).await?),
         Query::Diff(of) => match project.diff(chat, of).await {
             Err(Problem { code: Code::NotFound, .. }) if of.is_none() => {
                 Answer::Diff(Diff::default())

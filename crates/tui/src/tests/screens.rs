@@ -251,7 +251,7 @@ fn the_brain() {
         entry("goal", "Mend the importer.", false),
         entry("instruction", "Keep file names lowercase.", true),
     ];
-    driver.answer(Answer::Ledger(read(json!({ "entries": entries, "topics": [] }))));
+    driver.answer(Answer::Ledger(read(json!({ "entries": entries, "has_more": false }))));
     insta::assert_snapshot!([memories, pins, driver.both_sizes()].concat());
 }
 

@@ -41,6 +41,8 @@ pub struct Brain {
     section: usize,
     /// `None` until the daemon has answered.
     items: Option<Vec<Known>>,
+    /// The ledger has earlier entries than these.
+    has_more: bool,
     list: List,
 }
 
@@ -67,6 +69,7 @@ impl View for Brain {
             }
             (Answer::Pins(all), Query::Pins) => all.into_iter().rev().map(Known::Pin).collect(),
             (Answer::Ledger(it), Query::Ledger) => {
+                self.has_more = it.has_more;
                 it.entries.into_iter().rev().map(Known::Entry).collect()
             }
             _ => return,
@@ -92,7 +95,8 @@ impl View for Brain {
                 all.and(PLAIN, "  ")
                     .and(if index == self.section { BOLD.underline() } else { DIM }, title)
             });
-        canvas.line(cut_top(&mut area, 2), tabs);
+        let more = if self.has_more { "  the newest; `loom ledger -n N` lists more" } else { "" };
+        canvas.line(cut_top(&mut area, 2), tabs.and(DIM, more));
         let Some(items) = &self.items else { return };
         let Some(selected) = items.get(self.list.selected).or(items.last()) else {
             return say(canvas, area, SECTIONS[self.section].2);
