@@ -213,3 +213,18 @@ fn a_megabyte_in_tiny_pieces_is_stored_once_and_its_space_comes_back() {
     loom.ok(&["chat", "delete", "2"]);
     assert!(size() < before + 100);
 }
+
+#[test]
+fn a_held_request_does_not_swallow_the_news_of_what_snapshots_leave_out() {
+    let loom = scripted(&["a"]);
+    loom.send("a", "shell true");
+    std::fs::File::create(loom.project().join("disk.img")).unwrap().set_len(1 << 30).unwrap();
+    loom.ok(&["pin", &"Keep the colours. ".repeat(300)]);
+    loom.ok(&["config", "set", "packet.ceiling", "900"]);
+    let request = loom.detach(&["say Held."]);
+    loom.wait_for(&request, |body| matches!(body, Body::RequestHeld { .. }));
+
+    loom.ok(&["send", "--budget", "8000", "say Released."]);
+
+    assert_count(&loom.ok(&["log"]), "undo cannot restore: disk.img", 1);
+}

@@ -159,7 +159,7 @@ impl ProjectActor {
                 self.brief_step(request, found.to_review.as_ref(), &mut packet)?;
                 self.submit(request, &setup, found, packet, prompt)
             }
-            None => Ok(()),
+            None => self.withdraw_notices(request),
         }
     }
 

@@ -159,6 +159,12 @@ impl ProjectActor {
         })
     }
 
+    /// The request was held, so what its snapshot left out is still news to the next run.
+    pub(super) fn withdraw_notices(&mut self, request: &Request) -> Result<()> {
+        self.snapshotter(&request.tree)?.announced = None;
+        Ok(())
+    }
+
     fn snapshotter(&mut self, tree: &TreeId) -> Result<&mut Snapshotter> {
         let top = self.tree(tree)?.path;
         if self.snapshotters.get(tree).is_none_or(|known| known.top != top) {
