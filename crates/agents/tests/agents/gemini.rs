@@ -48,6 +48,33 @@ async fn read_only_outranks_a_policy_that_allows_all_and_keeps_its_denials() {
     assert_eq!([sandbox.read("made"), sandbox.read("GEMINI.md")], [None, None]);
 }
 
+/// Whether the model is offered the tool that fetches, and the one that reads.
+async fn offers(sandbox: &Sandbox) -> [bool; 2] {
+    Driven::start(sandbox, Agent::Gemini).await.say("Go.").await;
+    let tools = sandbox.model().last_request().tools;
+    ["web_fetch", "read_file"].map(|wanted| tools.iter().any(|tool| tool == wanted))
+}
+
+#[tokio::test]
+async fn it_cannot_fetch_unasked() {
+    assert_eq!(offers(&Sandbox::new()).await, [false, true]);
+}
+
+#[tokio::test]
+async fn the_users_policies_outrank_that_wherever_they_are_kept() {
+    for folder in [".gemini/policies", "elsewhere"] {
+        let sandbox = Sandbox::new();
+        let policy = "[[rule]]\ntoolName = 'web_fetch'\ndecision = 'allow'\npriority = 1\n\
+            [[rule]]\ntoolName = 'read_file'\ndecision = 'deny'\npriority = 1\n";
+        let file = sandbox.write(sandbox.home().join(folder).join("mine.toml"), policy);
+        if folder == "elsewhere" {
+            sandbox.configure(Agent::Gemini, json!({ "policyPaths": [file] }));
+        }
+
+        assert_eq!(offers(&sandbox).await, [true, false], "{folder}");
+    }
+}
+
 #[tokio::test]
 async fn a_prompt_that_failed_is_forgotten_and_not_called_retained() {
     let sandbox = Sandbox::new();

@@ -1,8 +1,9 @@
 //! Gemini CLI.
 
+mod policies;
 mod shell;
 
-use std::{fs, mem};
+use std::mem;
 
 use loompad_protocol::{Code, Problem, ToolKind, ToolResult, ToolStatus};
 use serde_json::Value;
@@ -25,12 +26,6 @@ const PRODUCT: Product = Product {
     sign_in: "gemini",
     billing: &["GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENAI_USE_VERTEXAI"],
     tested: &["0.72.0"],
-};
-
-const SYSTEM_POLICIES: &str = if cfg!(target_os = "macos") {
-    "/Library/Application Support/GeminiCli/policies"
-} else {
-    "/etc/gemini-cli/policies"
 };
 
 impl Adapter for Gemini {
@@ -57,7 +52,7 @@ impl Adapter for Gemini {
     }
 
     fn files(&self) -> &'static [(&'static str, &'static str)] {
-        &[("read-only.toml", include_str!("read-only.toml"))]
+        policies::FILES
     }
 }
 
@@ -68,25 +63,12 @@ fn invocation(launch: &Launch) -> Result<Invocation, Problem> {
     if launch.cwd != launch.tree {
         arguments.push(format!("--include-directories={}", launch.tree.display()));
     }
+    arguments.extend(policies::arguments(launch)?);
     if launch.read_only {
-        if has_system_policies() {
-            let message = format!(
-                "Gemini CLI takes no read-only policy from Loom while {SYSTEM_POLICIES} holds any"
-            );
-            return Err(
-                Problem::new(Code::Invalid, message).hint("Use `--mode edit`, or another agent.")
-            );
-        }
-        arguments.push("--admin-policy=$LOOM_LEASE/read-only.toml".to_owned());
         arguments.push(format!("--allowed-mcp-server-names={}", ToolServer::NAME));
     }
     // It would otherwise start a second copy of itself, which takes a second.
     Ok(Invocation { arguments, env: vec![("GEMINI_CLI_NO_RELAUNCH".into(), "true".into())] })
-}
-
-fn has_system_policies() -> bool {
-    let mut files = fs::read_dir(SYSTEM_POLICIES).into_iter().flatten().flatten();
-    files.any(|file| file.path().extension() == Some("toml".as_ref()))
 }
 
 struct GeminiProfile {
