@@ -1,4 +1,12 @@
-import { button, dialog, lastRequest, send, thread, turnsEnded } from "./support/actions";
+import {
+  button,
+  dialog,
+  importChat,
+  lastRequest,
+  send,
+  thread,
+  turnsEnded,
+} from "./support/actions";
 import { expect, expectAccessible, test } from "./support/test";
 
 const tab = (page, name) =>
@@ -112,4 +120,22 @@ test("the ledger retires what no longer applies, and usage is charted", async ({
   await expect(entry).toContainText("retired");
   await expectAccessible(page);
   expect(await loom.run("context")).toContain("no longer in force");
+});
+
+test("a long ledger opens on its newest entries", async ({ loom, page, open }) => {
+  const texts = Array.from({ length: 520 }, (_, n) => `Rename widget ${n}.`);
+  await importChat(
+    loom,
+    ["Build an importer.", ...texts].map((text) => ({ type: "user", text })),
+  );
+  await open();
+  await tab(page, "Brain").click();
+  await button(page, "Ledger").click();
+  await expect(button(page, "Show earlier")).toBeVisible();
+  await expect(page.getByRole("article").filter({ hasText: "Build an importer." })).toBeHidden();
+
+  await button(page, "Show earlier").click();
+
+  await expect(page.getByRole("article").filter({ hasText: "Build an importer." })).toBeVisible();
+  await expect(button(page, "Show earlier")).toBeHidden();
 });

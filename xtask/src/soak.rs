@@ -20,7 +20,7 @@ const SPARE_MEGABYTES: f64 = 5.0;
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(long, default_value_t = 5_000)]
+    #[arg(long, default_value_t = 5_000, value_parser = clap::value_parser!(u32).range(1..))]
     turns: u32,
 }
 
