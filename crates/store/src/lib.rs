@@ -62,7 +62,7 @@ pub struct Store {
     db: Connection,
     artifacts: Artifacts,
     attachments: PathBuf,
-    /// A second connection, for [`Self::read_both`].
+    /// A second connection, for [`Self::read_beside`].
     twin: Cell<Option<Box<Self>>>,
 }
 

@@ -1,5 +1,6 @@
 //! Making many reads quickly.
 
+use std::sync::Barrier;
 use std::{panic, thread};
 
 use crate::{Result, Store};
@@ -11,19 +12,26 @@ impl Store {
         read()
     }
 
-    /// Runs `second` on a thread and a connection of its own, so it sees only what is committed.
-    pub fn read_both<A, B: Send>(
+    /// Runs two reads at the same time. `second` has a thread and a connection of its own, so it
+    /// sees only what is committed.
+    pub fn read_beside<T>(
         &self,
-        first: impl FnOnce() -> Result<A>,
-        second: impl FnOnce(&Self) -> Result<B> + Send,
-    ) -> Result<(A, B)> {
+        first: impl FnOnce() -> Result<T>,
+        second: impl FnOnce(&Self) -> Result<()> + Send,
+    ) -> Result<T> {
         let twin = self.twin.take().map_or_else(|| Self::open(&self.folder).map(Box::new), Ok)?;
+        let started = &Barrier::new(2);
         thread::scope(|scope| {
-            let other = scope.spawn(move || (twin.read_at_once(|| second(&twin)), twin));
+            let other = scope.spawn(move || {
+                started.wait();
+                (twin.read_at_once(|| second(&twin)), twin)
+            });
+            // A new thread may be queued on this one's core. One that is woken gets an idle core.
+            started.wait();
             let first = first();
             let (second, twin) = other.join().unwrap_or_else(|cause| panic::resume_unwind(cause));
             self.twin.set(Some(twin));
-            Ok((first?, second?))
+            second.and(first)
         })
     }
 }

@@ -100,11 +100,9 @@ impl<'a> Draft<'a> {
         !section.is_empty()
     }
 
-    /// Returns whether anything bears on the request strongly enough. `leads` may be found already.
-    pub fn add_evidence(&mut self, leads: Option<Leads>, bar: Bar) -> Result<bool> {
-        let Self { store, recipient, words, work, .. } = self;
-        let find = || Leads::find(store, recipient.chat, recipient.request_text);
-        let leads = leads.map_or_else(find, Ok)?;
+    /// Returns whether anything bears on the request strongly enough.
+    pub fn add_evidence(&mut self, leads: Leads, bar: Bar) -> Result<bool> {
+        let Self { recipient, words, work, .. } = self;
         self.room.share(3, 4, |room| leads.add(recipient, bar, words, work, room))
     }
 

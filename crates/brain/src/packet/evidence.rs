@@ -1,6 +1,10 @@
 //! Finds the earlier conclusions, results and words that the request bears on.
 
+use std::cmp::Reverse;
 use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::HashSet;
 use loompad_protocol::{Body, ChatId, Excerpt, HitKind, RunId, Span, ToolKind};
@@ -47,21 +51,36 @@ impl Bar {
     }
 }
 
-/// What each of a request's queries found.
-pub struct Leads(Vec<(Query, Vec<Found>)>);
+/// A request's queries, each with what it found once it has been run.
+pub struct Leads {
+    chat: ChatId,
+    queries: Vec<(Query, OnceLock<Vec<Found>>)>,
+    /// Their places, the largest first so that threads end together, and how many have been begun.
+    order: Vec<usize>,
+    begun: AtomicUsize,
+}
 
 impl Leads {
-    pub fn find(store: &Store, chat: ChatId, request: &str) -> Result<Self> {
-        let mut leads = Vec::new();
-        for query in queries(request) {
-            let ranking = Ranking::new(store, &query, Some(chat))?;
-            let mut found = Vec::new();
+    pub fn new(recipient: &Recipient) -> Self {
+        let queries = queries(recipient.request_text);
+        let mut order = Vec::from_iter(0..queries.len());
+        order.sort_unstable_by_key(|&at| Reverse(queries[at].size()));
+        let queries = queries.into_iter().map(|query| (query, OnceLock::new())).collect();
+        Self { chat: recipient.chat, queries, order, begun: AtomicUsize::new(0) }
+    }
+
+    /// Runs the queries that are left. Several threads can share them.
+    pub fn follow(&self, store: &Store) -> Result<()> {
+        while let Some(&next) = self.order.get(self.begun.fetch_add(1, Relaxed)) {
+            let (query, found) = &self.queries[next];
+            let ranking = Ranking::new(store, query, Some(self.chat))?;
+            let mut all = Vec::new();
             for (shelf, depth) in DEPTHS {
-                found.extend(ranking.read(&[shelf], depth, "")?);
+                all.extend(ranking.read(&[shelf], depth, "")?);
             }
-            leads.push((query, found));
+            found.get_or_init(|| all);
         }
-        Ok(Self(leads))
+        Ok(())
     }
 
     /// Returns whether it added anything.
@@ -73,8 +92,10 @@ impl Leads {
         work: &mut Work,
         room: &mut Room,
     ) -> Result<bool> {
+        self.follow(work.store)?;
         let mut lists = Vec::new();
-        for (query, mut found) in self.0 {
+        for (query, found) in self.queries {
+            let mut found = found.into_inner().unwrap_or_default();
             found.retain(|found| found.strength >= bar.for_query(&query) && is_evidence(found));
             lists.push((query, distinct(found).into_iter()));
         }

@@ -73,13 +73,16 @@ fn choose(store: &Store, recipient: &Recipient) -> Result<Preview> {
         state: State::least_room(store, needs.state)?,
         reserve: below_ceiling.and(recipient.may_condense.then(|| recipient.budget.reserve())),
     };
-    let mut take_missed = || words.take_missed(needs.words, limits);
-    let (missed, leads) = if needs.words.is_none() {
+    let leads = Leads::new(recipient);
+    let missed = if needs.words.is_none() {
         // All of a chat's words take about as long to read as its evidence does to find.
-        let Recipient { chat, request_text, .. } = *recipient;
-        store.read_both(take_missed, |store| Leads::find(store, chat, request_text).map(Some))?
+        let words_first = || {
+            let missed = words.take_missed(needs.words, limits)?;
+            leads.follow(store).map(|()| missed)
+        };
+        store.read_beside(words_first, |store| leads.follow(store))?
     } else {
-        (take_missed()?, None)
+        words.take_missed(needs.words, limits)?
     };
 
     let others_spoke = missed > 0 || store.newest_unseen(needs.work, Strand::LastReply)?.is_some();

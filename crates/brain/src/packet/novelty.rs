@@ -51,7 +51,10 @@ fn pairs(Statement { entry, .. }: &Statement) -> impl Iterator<Item = u32> {
 
 /// FNV-1a. Figures, paths and identifiers are what varies in a set phrase, so they are all alike.
 fn hash(word: &str) -> u32 {
-    let is_slot = word.bytes().any(|byte| matches!(byte, b'0'..=b'9' | b'_' | b'/' | b'.'));
-    let letters = word.bytes().filter(|_| !is_slot).map(|byte| byte.to_ascii_lowercase());
-    letters.fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+    const EMPTY: u32 = 0x811c_9dc5;
+    let hash = word.bytes().try_fold(EMPTY, |hash, byte| match byte {
+        b'0'..=b'9' | b'_' | b'/' | b'.' => None,
+        _ => Some((hash ^ u32::from(byte.to_ascii_lowercase())).wrapping_mul(0x0100_0193)),
+    });
+    hash.unwrap_or(EMPTY)
 }

@@ -65,6 +65,11 @@ impl Query {
         query
     }
 
+    /// How many terms it has.
+    pub fn size(&self) -> usize {
+        self.terms.len()
+    }
+
     /// A clause that holds only where all the others do.
     pub fn everything(&self) -> Clause {
         Clause(vec![self.clauses.iter().fold(0, |all, clause| all | clause.0[0])])

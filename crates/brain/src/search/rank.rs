@@ -59,14 +59,15 @@ impl<'a> Ranking<'a> {
         let mut ranking = Self { store, query, weights: Vec::new(), passages: HashMap::default() };
         let total = store.count_passages(chat, 4 * POSTINGS)?;
         let rarity = |count: usize| ((total as f32 + 2.0) / (count as f32 + 0.5)).ln();
-        let mut is_partial = false;
+        let (mut is_partial, mut has_each) = (false, true);
         for (bit, clause) in query.clauses.iter().enumerate() {
             let count = ranking.fetch(clause, 1 << bit, chat)?;
             is_partial |= count >= POSTINGS;
+            has_each &= count > 0;
             ranking.weights.push(rarity(count) / rarity(1));
         }
         // An old passage can have every word, yet be among the newest for none of them.
-        if is_partial && query.clauses.len() > 1 {
+        if is_partial && has_each && query.clauses.len() > 1 {
             ranking.fetch(&query.everything(), ClauseSet::MAX, chat)?;
         }
         Ok(ranking)
