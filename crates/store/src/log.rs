@@ -19,6 +19,10 @@ const ABRIDGED_BYTES: usize = 2_000;
 /// A page of events ends once it is this large, to bound the memory that a reader takes.
 const PAGE_BYTES: usize = 2_000_000;
 
+/// How far the write-ahead log grows. Each checkpoint waits for the disk, so bulk work has fewer.
+const USUAL_WAL: &str = "PRAGMA wal_autocheckpoint = 500; PRAGMA journal_size_limit = 8000000";
+const BULK_WAL: &str = "PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 48000000";
+
 /// An event that has no id or time yet.
 #[derive(Clone, Debug, PartialEq)]
 pub struct NewEvent {
@@ -150,13 +154,18 @@ impl Transaction<'_> {
         if !self.follows_backlog {
             recall::index(self.store, bytes)?;
         }
-        self.commit_unindexed()
+        self.finish(USUAL_WAL)
     }
 
-    /// Leaves its events to [`Store::index_some`].
+    /// For one of many large transactions. It leaves its events to [`Store::index_some`].
     pub fn commit_unindexed(self) -> Result<()> {
+        self.finish(BULK_WAL)
+    }
+
+    fn finish(self, wal: &str) -> Result<()> {
         self.staging.finish()?;
         memory::settle(self.store)?;
+        self.sql.execute_batch(wal)?;
         Ok(self.sql.commit()?)
     }
 }

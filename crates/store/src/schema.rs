@@ -50,10 +50,8 @@ fn open_with(path: &Path, migrations: &[&str]) -> Result<Connection> {
         transaction.pragma_update(None, "user_version", supported)?;
         transaction.commit()?;
     }
-    // One busy project may have all of the page cache, and many share it: the heap is the process's.
     db.execute_batch(
-        "PRAGMA secure_delete = ON; PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 10000000;
-         PRAGMA cache_size = -12000; PRAGMA soft_heap_limit = 14000000",
+        "PRAGMA secure_delete = ON; PRAGMA fullfsync = ON; PRAGMA cache_size = -4000",
     )?;
     // Otherwise SQLite plans a statement anew whenever the bounds of its range change.
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;

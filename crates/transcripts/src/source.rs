@@ -56,6 +56,10 @@ impl Source {
         &self.name
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }

@@ -17,6 +17,13 @@ use crate::project::{ProjectActor, ProjectHandle, stopped};
 /// About how much a slice holds. Committing one keeps the actor for some tens of milliseconds.
 const SLICE_BYTES: usize = 1_000_000;
 
+/// A long import is indexed afterwards, so as much time buys it a slice of this size.
+const LONG_SLICE_BYTES: usize = 4_000_000;
+
+/// An import is long after so many slices, or from the start if its file has so many bytes.
+const SHORT_SLICES: u32 = 16;
+const LONG_FILE_BYTES: u64 = 100_000_000;
+
 /// What an entry counts for besides its text.
 const ENTRY_BYTES: usize = 1_000;
 
@@ -65,6 +72,8 @@ pub(super) struct Intake<'a> {
     source: Option<Arc<Source>>,
     slice: Slice,
     slice_bytes: usize,
+    slices: u32,
+    is_long: bool,
     /// What an agent said last, unless the user has spoken since.
     reply: String,
     /// Its slices stay if it fails, so each ends at a mark, from which the next reading goes on.
@@ -81,6 +90,7 @@ impl<'a> Intake<'a> {
         source: &Source,
         destination: Destination,
     ) -> Result<Self> {
+        let is_long = !destination.is_news() && source.bytes() > LONG_FILE_BYTES;
         let source = project.imports.show(source);
         Ok(Self {
             project,
@@ -88,6 +98,8 @@ impl<'a> Intake<'a> {
             source: Some(source),
             slice: Vec::new(),
             slice_bytes: 0,
+            slices: 0,
+            is_long,
             reply: String::new(),
             is_news: destination.is_news(),
             committing: None,
@@ -104,7 +116,8 @@ impl<'a> Intake<'a> {
             return Ok(());
         }
         let last_is_mark = matches!(self.slice.last(), Some((Entry::Reached(_), _)));
-        if self.slice_bytes >= SLICE_BYTES && (last_is_mark || !self.is_news) {
+        let full = if self.is_long { LONG_SLICE_BYTES } else { SLICE_BYTES };
+        if self.slice_bytes >= full && (last_is_mark || !self.is_news) {
             self.send_slice()?;
         } else if last_is_mark && matches!(entry, Entry::Reached(_)) {
             self.slice.pop();
@@ -151,7 +164,8 @@ impl<'a> Intake<'a> {
         self.await_slice()?;
         let (project, mut destination) = (self.project.clone(), self.take_destination()?);
         let slice = mem::take(&mut self.slice);
-        self.slice_bytes = 0;
+        (self.slice_bytes, self.slices) = (0, self.slices + 1);
+        self.is_long |= self.slices >= SHORT_SLICES;
         let commit = move |actor: &mut ProjectActor| {
             let outcome = actor.commit_slice(&mut destination, slice);
             Ok((destination, outcome))
@@ -171,7 +185,9 @@ impl<'a> Intake<'a> {
     }
 
     fn take_destination(&mut self) -> Result<Destination> {
-        self.destination.take().ok_or_else(stopped)
+        let mut destination = self.destination.take().ok_or_else(stopped)?;
+        destination.is_long = self.is_long;
+        Ok(destination)
     }
 }
 

@@ -17,9 +17,6 @@ use crate::{Result, input, now};
 /// How many chats one file can begin.
 const MOST_CHATS: usize = 1_000;
 
-/// The search index keeps up with this many slices. The rest are indexed afterwards.
-const INDEXED_SLICES: u32 = 16;
-
 /// With nothing to add, a mark is recorded only once it would spare this many bytes of reading.
 const BYTES_WORTH_A_MARK: u64 = 500_000;
 
@@ -38,7 +35,8 @@ pub(super) struct Destination {
     title: Option<String>,
     decisions: Vec<(Author, String)>,
     session: Option<Session>,
-    slices: u32,
+    /// The search index does not keep up with it.
+    pub is_long: bool,
     pub rows: u32,
 }
 
@@ -65,7 +63,7 @@ impl Destination {
             title: None,
             decisions: Vec::new(),
             session: None,
-            slices: 0,
+            is_long: false,
             rows: 0,
         }
     }
@@ -140,7 +138,7 @@ impl ProjectActor {
             store: self.store(),
             transaction: self.store().begin(now(), durability)?,
             top: self.tree(&to.template.tree)?.path,
-            to: Destination { slices: to.slices + 1, ..to.clone() },
+            to: to.clone(),
             last: None,
             unmarked: 0,
         };
@@ -175,7 +173,7 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn commit(self) -> Result<(Destination, Option<Event>)> {
-        if self.to.slices > INDEXED_SLICES {
+        if self.to.is_long {
             self.transaction.commit_unindexed()?;
         } else {
             self.transaction.commit()?;
