@@ -99,15 +99,19 @@ pub async fn run(args: Args, chat: Option<&str>) -> Result {
             format.list(&comparisons, "This chat has no comparisons.", row);
             Ok(Exit::Done)
         }
-        Action::Show { follow: true } => wait_and_show(&workplace, chosen().await?, format).await,
+        Action::Show { follow: true } => {
+            wait_and_show(&workplace, chosen().await?, project.head().await?, format).await
+        }
         Action::Show { follow: false } => {
             show(&project.comparison(chosen().await?).await?, format);
             Ok(Exit::Done)
         }
         Action::Diff { candidate } => diffs(project, chosen().await?, candidate, format).await,
         Action::Tell { text, detach } => {
-            let told = project.tell_candidates(chosen().await?, input::text(&text)?).await?;
-            follow_or_detach(&workplace, &told, detach, format).await
+            let (id, text) = (chosen().await?, input::text(&text)?);
+            let since = project.head().await?;
+            let told = project.tell_candidates(id, text).await?;
+            follow_or_detach(&workplace, &told, since, detach, format).await
         }
         Action::Pick { candidate, stale } => {
             pick(project, chosen().await?, &candidate, stale, format).await
@@ -128,7 +132,7 @@ async fn start(args: Args, chat: Option<&str>) -> Result {
         budget: args.budget,
     };
     let comparison = workplace.project.compare(workplace.chat_or_first().await?, &new).await?;
-    follow_or_detach(&workplace, &comparison, args.detach, args.format).await
+    follow_or_detach(&workplace, &comparison, comparison.id, args.detach, args.format).await
 }
 
 async fn diffs(
@@ -194,19 +198,25 @@ async fn discard(project: &ProjectClient, id: EventId, force: bool, format: Form
 async fn follow_or_detach(
     workplace: &Workplace,
     comparison: &Comparison,
+    since: EventId,
     detach: bool,
     format: Format,
 ) -> Result {
     if !detach {
-        return wait_and_show(workplace, comparison.id, format).await;
+        return wait_and_show(workplace, comparison.id, since, format).await;
     }
     format.report(comparison, comparison.id);
     ui::err().aside("Queued for each agent. Watch with `loom compare show -f`.");
     Ok(Exit::Done)
 }
 
-async fn wait_and_show(workplace: &Workplace, id: EventId, format: Format) -> Result {
-    let comparison = follow::comparison(workplace, id).await?;
+async fn wait_and_show(
+    workplace: &Workplace,
+    id: EventId,
+    since: EventId,
+    format: Format,
+) -> Result {
+    let comparison = follow::comparison(workplace, id, since).await?;
     show(&comparison, format);
     let any = |state| comparison.candidates.iter().any(|candidate| candidate.state == state);
     Ok(match () {

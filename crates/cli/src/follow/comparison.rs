@@ -9,12 +9,13 @@ use crate::ui::style::{DIM, THREAD};
 use crate::ui::{self, Line, Narrator, words};
 use crate::workplace::Workplace;
 
-/// Ctrl-C stops them all, and a second one leaves without waiting for that.
-pub async fn comparison(workplace: &Workplace, id: EventId) -> Result<Comparison> {
+/// Tells what happens after `since`. Ctrl-C stops them all, and a second one leaves without waiting
+/// for that.
+pub async fn comparison(workplace: &Workplace, id: EventId, since: EventId) -> Result<Comparison> {
     let project = &workplace.project;
     let mut ctrl_c = signal(SignalKind::interrupt()).map_err(cannot("listen for Ctrl-C"))?;
     tokio::select! {
-        ended = watch(workplace, id) => return ended,
+        ended = watch(workplace, id, since) => return ended,
         _ = ctrl_c.recv() => ui::err().aside("Stopping. Press Ctrl-C again to leave without waiting."),
     }
     let stop = async {
@@ -30,9 +31,9 @@ pub async fn comparison(workplace: &Workplace, id: EventId) -> Result<Comparison
     Ok(project.comparison(id).await?)
 }
 
-async fn watch(workplace: &Workplace, id: EventId) -> Result<Comparison> {
+async fn watch(workplace: &Workplace, id: EventId, since: EventId) -> Result<Comparison> {
     let project = &workplace.project;
-    let mut frames = project.subscribe(None, project.head().await?).await?;
+    let mut frames = project.subscribe(None, since).await?;
     let (mut narrator, mut asked) = (Narrator::default(), Vec::new());
     loop {
         let comparison = project.comparison(id).await?;
