@@ -51,7 +51,7 @@ fn open_with(path: &Path, migrations: &[&str]) -> Result<Connection> {
         transaction.commit()?;
     }
     db.execute_batch(
-        "PRAGMA secure_delete = ON; PRAGMA fullfsync = ON; PRAGMA cache_size = -4000",
+        "PRAGMA secure_delete = ON; PRAGMA fullfsync = ON; PRAGMA cache_size = -3000",
     )?;
     // Otherwise SQLite plans a statement anew whenever the bounds of its range change.
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;

@@ -31,6 +31,8 @@ const CODE: [(&str, &str); 3] = [
 pub fn measure(loom: &Loom) -> Result<Vec<Figure>> {
     loom.add_scripted("scripted", &[]);
     loom.send("scripted", &format!("logs {}", EVENTS / 2));
+    // A search waits for the index, whose making is not what this measures.
+    loom.ok(&["search", "anything"]);
     loom.write("../reply.md", markdown(3) + "Ready now.");
     loom.send("scripted", "drip ../reply.md");
     let open = || {

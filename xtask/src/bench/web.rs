@@ -18,7 +18,8 @@ pub fn measure(loom: &Loom) -> Result<Vec<Figure>> {
     loom.write("../chat.jsonl", writer.transcript(100_000));
     timed(&mut loom.cli(&["import", "../chat.jsonl"]))?;
     loom.add_scripted("scripted", &[]);
-    // This starts the agent, and waits for the index. Neither is what is measured.
+    // These wait for the index and start the agent. Neither is what is measured.
+    loom.ok(&["search", "anything"]);
     loom.ok(&["send", "-a", "claude", "--budget", "32000", "Ready?"]);
     let reply: String = (0..400).map(|_| writer.fill(SECTION)).collect();
     loom.model().script([Reply::text(reply + "The end.")]);

@@ -6,10 +6,10 @@ use super::{ProjectActor, ProjectHandle};
 use crate::Result;
 
 /// About how much text is indexed between two looks at the inbox.
-const STEP_BYTES: usize = 500_000;
+pub(super) const STEP_BYTES: usize = 500_000;
 
 /// Inputs come in runs, so a step is taken only after a pause of this length.
-const QUIET: Duration = Duration::from_millis(25);
+const QUIET: Duration = Duration::from_millis(150);
 
 impl ProjectHandle {
     /// Returns once all that is in the log can be found.

@@ -11,6 +11,7 @@ use loompad_store::mask_secrets;
 
 use super::attachments::{self, IMAGE_BYTES};
 use super::handle::at_once;
+use super::indexing::STEP_BYTES;
 use super::process::Seat;
 use super::{Later, ProjectActor};
 use crate::{Result, input};
@@ -102,6 +103,8 @@ impl ProjectActor {
 
     fn list_hits(&self, chat: ChatId, text: String, limit: Option<usize>) -> Result<String> {
         let mut list = String::new();
+        // Enough for the agent's own last burst. A turn does not wait for an import's index.
+        self.store().index_some(STEP_BYTES)?;
         for hit in self.search(&SearchQuery { text, chat: Some(chat), limit })? {
             let lapse = match hit.lapse {
                 Some(Lapse::Unsent) => continue,
