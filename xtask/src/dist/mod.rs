@@ -36,6 +36,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let notices = licences::check()?;
     succeed(&mut cargo::command(["build", "--release", "--workspace", "--bins"]))?;
     let program = cargo::target()?.join("release/loom");
+    // `cargo install` may move it away, if the two builds share their folder.
+    let bytes = fs::metadata(&program)?.len();
     let archive = pack(&program, &notices)?;
 
     let unpacked = tempfile::tempdir()?;
@@ -50,7 +52,6 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         trial::run(&root.path().join("bin/loom"))?;
     }
 
-    let bytes = fs::metadata(&program)?.len();
     println!("{}\nThe program has {:.1} MB.", archive.display(), bytes as f64 / 1e6);
     ensure!(bytes < MOST_BYTES, "the program should have under {MOST_BYTES} bytes");
     Ok(ExitCode::SUCCESS)
