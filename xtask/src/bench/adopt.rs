@@ -10,7 +10,7 @@ use loompad_testkit::Loom;
 use serde_json::{Value, json};
 
 use super::transcript::Writer;
-use super::{Figure, timed};
+use super::{Figure, await_index, timed};
 
 const BYTES: usize = 500_000_000;
 const SESSION: &str = "00000000-0000-4000-8000-000000000000";
@@ -29,7 +29,7 @@ pub fn measure(loom: &Loom) -> Result<Vec<Figure>> {
     let request = loom.model().wait_for_request(0);
     ensure!(request.text().contains("<loom-context>"), "the model got no packet");
     let continued = request.arrived - start;
-    timed(&mut loom.cli(&["search", "anything"]))?;
+    await_index(loom)?;
     let indexed = start.elapsed();
 
     Ok(vec![

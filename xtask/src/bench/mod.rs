@@ -141,6 +141,11 @@ fn timed(command: &mut Command) -> Result<Duration> {
     Ok(taken)
 }
 
+/// How long it takes until all of the log can be found. Any search waits for that.
+fn await_index(loom: &Loom) -> Result<Duration> {
+    timed(&mut loom.cli(&["search", "anything"]))
+}
+
 fn millis(time: Duration) -> String {
     format!("{:.1} ms", time.as_secs_f64() * 1e3)
 }

@@ -9,7 +9,7 @@ use loompad_testkit::Loom;
 use tokio::runtime::{Builder, Runtime};
 
 use super::transcript::Writer;
-use super::{Figure, p95, timed};
+use super::{Figure, await_index, p95, timed};
 
 const ROUNDS: usize = 200;
 
@@ -23,8 +23,7 @@ pub fn measure(loom: &Loom) -> Result<Vec<Figure>> {
     for (events, label, packet_budget) in [(10_000, "10k", 10), (100_000, "100k", 25)] {
         loom.write("../chat.jsonl", writer.transcript(events));
         timed(&mut loom.cli(&["import", "../chat.jsonl"]))?;
-        // A search waits for the index, whose making is not what this measures.
-        loom.ok(&["search", "anything"]);
+        await_index(loom)?;
         loom.ok(&["down"]);
         loom.ok(&["up"]);
         let chat = loom.activity().chat.context("the import made no chat")?;

@@ -15,7 +15,7 @@ use tokio::runtime::Builder;
 
 use super::recall::time;
 use super::transcript::Writer;
-use super::{Figure, millis, p95_of, timed, web};
+use super::{Figure, await_index, millis, p95_of, timed, web};
 
 const ROUNDS: usize = 20;
 
@@ -53,7 +53,7 @@ fn measure(loom: &Loom, thousands: usize) -> Result<Column> {
     let mut file = File::create(loom.root().join("chat.jsonl"))?;
     (0..thousands).try_for_each(|_| file.write_all(writer.transcript(1_000).as_bytes()))?;
     column.note("`loom import`, once", timed(&mut loom.cli(&["import", "../chat.jsonl"]))?);
-    column.note("The rest of its index, once", timed(&mut loom.cli(&["search", "anything"]))?);
+    column.note("The rest of its index, once", await_index(loom)?);
     loom.add_scripted("scripted", &[]);
     loom.ok(&[
         "send",

@@ -4,13 +4,12 @@ use anyhow::Result;
 use loompad_testkit::Loom;
 
 use super::transcript::Writer;
-use super::{Figure, timed};
+use super::{Figure, await_index, timed};
 
 pub fn measure(loom: &Loom) -> Result<Vec<Figure>> {
     loom.write("../chat.jsonl", Writer::new().transcript(100_000));
     loom.ok(&["import", "../chat.jsonl"]);
-    // A search waits for the index, whose making is not what this measures.
-    loom.ok(&["search", "anything"]);
+    await_index(loom)?;
     let steps: [(&str, &[&str], u64); 6] = [
         ("Export", &["export", "../export.jsonl"], 5_000),
         ("Back up", &["backup", "../backup"], 10_000),

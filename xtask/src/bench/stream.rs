@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use loompad_protocol::{Body, Event, EventId};
 use loompad_testkit::Loom;
 
-use super::{Figure, p95, timed};
+use super::{Figure, await_index, p95, timed};
 
 const EVENTS: usize = 100_000;
 
@@ -15,7 +15,7 @@ pub fn measure(loom: &Loom) -> Result<Vec<Figure>> {
     loom.add_scripted("scripted", &[]);
     let latency = latency(loom)?;
     let commits = commits(loom)?;
-    let indexed = timed(&mut loom.cli(&["search", "anything"]))?;
+    let indexed = await_index(loom)?;
     let memory = Figure::memory("Daemon memory after that", loom, 60)?;
     let open = p95(40, |_| {
         loom.ok(&["down"]);

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use loompad_testkit::{Loom, Terminal};
 
-use super::{Figure, p95, p95_of};
+use super::{Figure, await_index, p95, p95_of};
 
 const EVENTS: usize = 100_000;
 const SIZE: (u16, u16) = (120, 40);
@@ -31,8 +31,7 @@ const CODE: [(&str, &str); 3] = [
 pub fn measure(loom: &Loom) -> Result<Vec<Figure>> {
     loom.add_scripted("scripted", &[]);
     loom.send("scripted", &format!("logs {}", EVENTS / 2));
-    // A search waits for the index, whose making is not what this measures.
-    loom.ok(&["search", "anything"]);
+    await_index(loom)?;
     loom.write("../reply.md", markdown(3) + "Ready now.");
     loom.send("scripted", "drip ../reply.md");
     let open = || {

@@ -7,7 +7,7 @@ use loompad_testkit::{Loom, Reply, browser};
 use serde_json::Value;
 
 use super::transcript::Writer;
-use super::{Figure, p95_of, timed};
+use super::{Figure, await_index, p95_of, timed};
 use crate::{program, web};
 
 const SECTION: &str = "## The _ _\n\nI changed `@` so that the **_** is _ before the _ _.\n\n\
@@ -19,7 +19,7 @@ pub fn measure(loom: &Loom) -> Result<Vec<Figure>> {
     timed(&mut loom.cli(&["import", "../chat.jsonl"]))?;
     loom.add_scripted("scripted", &[]);
     // These wait for the index and start the agent. Neither is what is measured.
-    loom.ok(&["search", "anything"]);
+    await_index(loom)?;
     loom.ok(&["send", "-a", "claude", "--budget", "32000", "Ready?"]);
     let reply: String = (0..400).map(|_| writer.fill(SECTION)).collect();
     loom.model().script([Reply::text(reply + "The end.")]);
