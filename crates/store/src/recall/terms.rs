@@ -90,9 +90,10 @@ pub fn is_filler(word: &str) -> bool {
         still such t than that the their them then there these they thing things think this those \
         to too up us ve very want was way we were what when where whether which while who why \
         will with would yes you your";
-    static SET: LazyLock<HashSet<Option<u64>>> =
-        LazyLock::new(|| FILLERS.split(' ').map(packed).collect());
-    SET.contains(&packed(word))
+    static SET: LazyLock<HashSet<u64>> = LazyLock::new(|| {
+        FILLERS.split(' ').map(|filler| packed(filler).expect("fillers are short")).collect()
+    });
+    packed(word).is_some_and(|word| SET.contains(&word))
 }
 
 /// A word of up to eight bytes, in lower case.
