@@ -50,7 +50,9 @@ fn has_own_policy_paths(Launch { env, cwd, arguments, .. }: &Launch) -> bool {
         .unwrap_or_else(|| system.with_file_name("system-defaults.json"));
     let homes = [named("GEMINI_CLI_HOME").or(named("HOME")), Some(cwd.clone())];
     let own = homes.into_iter().flatten().map(|home| home.join(".gemini/settings.json"));
-    let mut settings = own.chain([system, defaults]).flat_map(fs::read_to_string);
+    // The repository's may be a link to a device that never ends.
+    let files = own.chain([system, defaults]).filter(|path| path.is_file());
+    let mut settings = files.flat_map(fs::read_to_string);
     arguments.iter().any(|argument| argument.starts_with("--policy"))
         || settings.any(|text| text.contains(r#""policyPaths""#))
 }
