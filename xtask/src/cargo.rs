@@ -27,7 +27,12 @@ pub fn finish(command: &mut Command) -> Result<ExitCode> {
 }
 
 /// Runs `task` in the release build of this program, with the path of the `loom` beside it.
+/// `LOOM_TEST_PROGRAM` names a `loom` that is already built, such as an earlier release.
 pub fn in_release(task: impl FnOnce(&Path) -> Result<ExitCode>) -> Result<ExitCode> {
+    if let Some(program) = env::var_os("LOOM_TEST_PROGRAM") {
+        pinned::install()?;
+        return task(&std::path::absolute(program)?);
+    }
     let this = env::current_exe()?;
     if !cfg!(debug_assertions) {
         return task(&this.with_file_name("loom"));
