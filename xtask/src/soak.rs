@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use loompad_testkit::Loom;
 
 use crate::resident;
@@ -51,17 +51,28 @@ pub fn run(args: &Args, program: &Path) -> Result<ExitCode> {
         );
         stages.push(holdings);
     }
+    let leaks = leaks(&stages);
+    ensure!(leaks.is_empty(), "the daemon's {}", leaks.join(", and its "));
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Names each measure that grew, and by how much.
+fn leaks(stages: &[Holdings]) -> Vec<String> {
+    let gain = stages[stages.len() - 1].megabytes - stages[0].megabytes;
+    let memory = (gain > SPARE_MEGABYTES)
+        .then(|| format!("memory grew by {gain:.1} MB, where {SPARE_MEGABYTES} MB is allowed"));
     // A process that is closing, or a pooled thread, can be there at any one look. A leak is at all.
     let (early, late) = stages.split_at(stages.len() / 2);
-    let is_flat = |count: fn(&Holdings) -> usize| {
-        late.iter().map(count).min() <= early.iter().map(count).max()
+    let growth = |name: &str, count: fn(&Holdings) -> usize| {
+        let (most, least) = (early.iter().map(count).max()?, late.iter().map(count).min()?);
+        (least > most).then(|| format!("{name} grew from at most {most} to at least {least}"))
     };
-    let gain = stages[stages.len() - 1].megabytes - stages[0].megabytes;
-    let holds = gain <= SPARE_MEGABYTES
-        && is_flat(|it| it.descriptors)
-        && is_flat(|it| it.threads)
-        && is_flat(|it| it.descendants);
-    Ok(if holds { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let counts = [
+        growth("descriptors", |it| it.descriptors),
+        growth("threads", |it| it.threads),
+        growth("processes", |it| it.descendants),
+    ];
+    memory.into_iter().chain(counts.into_iter().flatten()).collect()
 }
 
 /// Each has an edit, commands and a streamed reply, in one chat that soon has to be condensed.
@@ -87,4 +98,27 @@ fn descendants(pid: &str) -> usize {
     let threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
     let children = threads.filter_map(|it| fs::read_to_string(it.path().join("children")).ok());
     children.collect::<String>().split_whitespace().map(|child| 1 + descendants(child)).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_grew_for_good_is_named() {
+        let stages = [(20.0, 30, 9), (21.0, 31, 9), (24.0, 33, 12), (26.5, 35, 9)].map(
+            |(megabytes, descriptors, threads)| Holdings {
+                megabytes,
+                descriptors,
+                threads,
+                descendants: 2,
+            },
+        );
+
+        let grown = [
+            "memory grew by 6.5 MB, where 5 MB is allowed",
+            "descriptors grew from at most 31 to at least 33",
+        ];
+        assert_eq!(leaks(&stages), grown);
+    }
 }
