@@ -18,7 +18,9 @@ pub fn summary(change: &TreeChange, id: EventId, width: usize) -> Vec<Line> {
     let head = match change.cause {
         Cause::Run => format!("{files} changed"),
         Cause::Outside => format!("{files} changed outside this chat"),
-        Cause::Undo { of } => format!("undo {id} reverted {of} in {files}"),
+        Cause::Undo { of, of_run } => {
+            format!("undo {id} reverted {} in {files}", of_run.map_or(of.0, |run| run.0))
+        }
         Cause::Pick { candidate, .. } => format!("pick {id} took {files} from chat {candidate}"),
     };
     let paths: Vec<_> = change.files.iter().take(NAMED).map(|file| file.path.as_str()).collect();

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{Change, ChatId, EventId};
+use crate::{Change, ChatId, EventId, RunId};
 
 /// A difference between two snapshots of a chat's tree.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -28,7 +28,12 @@ pub enum Cause {
     /// It happened between this chat's runs: by the user, another chat or another program.
     Outside,
     /// The user reverted the `tree_changed` event `of`.
-    Undo { of: EventId },
+    Undo {
+        of: EventId,
+        /// The run whose change that was, if it was a run's. The user knows it by this id.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        of_run: Option<RunId>,
+    },
     /// The user picked the work that the event's agent did in another tree.
     Pick { comparison: EventId, candidate: ChatId },
 }

@@ -113,7 +113,9 @@ fn label(event: &Event) -> Option<String> {
         Body::TreeChanged(change) => match change.cause {
             Cause::Run => format!("files that changed in the turn of {agent}"),
             Cause::Outside => "files that changed outside this chat's turns".to_owned(),
-            Cause::Undo { of } => format!("the changes of #{of} were undone, at the user's wish"),
+            Cause::Undo { of, .. } => {
+                format!("the changes of #{of} were undone, at the user's wish")
+            }
             Cause::Pick { .. } => format!(
                 "the user picked the work of {agent}, and Loom applied it here. Any tests that it \
                  ran were in its own copy, and do not count for this tree"

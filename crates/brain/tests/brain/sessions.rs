@@ -144,7 +144,7 @@ fn even_the_agent_that_made_a_change_hears_that_it_was_undone() {
     let mut chat = TestChat::new();
     chat.turn("claude", "Never use tabs. Edit it.");
     let of = chat.add(tree_changed(Cause::Run, &["a.rs"]));
-    chat.add(tree_changed(Cause::Undo { of }, &["a.rs"]));
+    chat.add(tree_changed(Cause::Undo { of, of_run: None }, &["a.rs"]));
     chat.add(tree_changed(Cause::Outside, &["b.rs"]));
 
     let packet = chat.turn("claude", "Go on.");

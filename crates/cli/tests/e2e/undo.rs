@@ -63,7 +63,10 @@ fn undo_takes_only_that_turn_refuses_a_conflict_and_can_be_undone() {
     let undone = undo(&loom, &[&first]);
     assert_eq!((poem(), shell(&loom, "ls")), ("FIVENINE".into(), "b.txt\npoem\n".into()));
     assert_has(&loom.run(&["undo", &first]).err, &format!("`loom undo {undone}`"));
-    undo(&loom, &[&undone]);
+    let redone = undo(&loom, &[&undone]);
+    let log = loom.ok(&["log", "--all-chats"]);
+    assert_has(&log, &format!("undo {undone} reverted {first} in"));
+    assert_has(&log, &format!("undo {redone} reverted {undone} in"));
     assert_eq!((poem(), loom.read("a.txt").unwrap()), ("ONEFIVENINE".into(), "a\n".into()));
 
     shell(&loom, "perl -pi -e s/FIVE/CINQ/ poem");

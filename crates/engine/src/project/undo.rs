@@ -35,9 +35,12 @@ impl ProjectActor {
             });
         };
 
+        let of_run = self.store().event(event)?.and_then(|event| event.run);
+        let (of, cause) =
+            (of_run.map_or(of, |run| EventId(run.0)), Cause::Undo { of: event, of_run });
         let (last, untracked) = (self.store().last_snapshot(chat)?, change.untracked.clone());
         let job = move |snapshots: &mut Snapshots| {
-            attempt(snapshots, last, (of, event), change, unexplained)
+            attempt(snapshots, last, (of, cause), change, unexplained)
         };
         self.answer_with_snapshots(&tree, job, move |actor, attempt| match attempt {
             Attempt::Applied(outside, undo) => {
@@ -81,7 +84,7 @@ impl ProjectActor {
 fn attempt(
     snapshots: &mut Snapshots,
     last: Option<String>,
-    (of, event): (EventId, EventId),
+    (of, cause): (EventId, Cause),
     change: TreeChange,
     revert_unexplained: Option<bool>,
 ) -> Result<Attempt> {
@@ -115,8 +118,5 @@ fn attempt(
     }
     snapshots.apply(plan)?;
     let after = snapshots.take()?.id;
-    Ok(Attempt::Applied(
-        outside,
-        compare(snapshots, Cause::Undo { of: event }, now.id, &after, |_| false)?,
-    ))
+    Ok(Attempt::Applied(outside, compare(snapshots, cause, now.id, &after, |_| false)?))
 }

@@ -35,7 +35,7 @@ pub(super) fn apply(change: &Change) -> Result<()> {
         Body::SnapshotFailed { .. } => db.run("UPDATE runs SET snapshot = NULL WHERE id = ?", [run]),
         Body::TreeChanged(tree) => {
             let undoes = match tree.cause {
-                Cause::Undo { of } => Some(of.0),
+                Cause::Undo { of, .. } => Some(of.0),
                 Cause::Run | Cause::Outside | Cause::Pick { .. } => None,
             };
             db.run(
