@@ -18,6 +18,7 @@ fn a_text_or_list_past_its_limit_is_refused_and_changes_nothing() {
     let loom = scripted(&["a"]);
     loom.send("a", "say hello");
     let session = Session::of(&loom, &["--terminal"]);
+    let mut file: Value = session.call("POST ~/attachments?name=a.json", json!({})).unwrap();
     let before = (loom.ok(&["log", "--all-chats", "--json"]), loom.ok(&["config", "get"]));
     let refused = |line, body, limit: usize| assert_refused(&session, line, body, limit);
 
@@ -26,6 +27,9 @@ fn a_text_or_list_past_its_limit_is_refused_and_changes_nothing() {
     refused("POST ~/chats/1/lookups", json!({ "tool": "recall", "query": text }), bytes);
     refused("POST ~/memories/search?tree=main", json!({ "text": text }), bytes);
     refused("PUT /v1/settings/agents.a.role", json!({ "value": text }), limits::SETUP_FILE_BYTES);
+
+    file["image_type"] = "x".repeat(limits::NAME_BYTES + 1).into();
+    refused("POST ~/chats/1/messages", json!({ "text": "x", "attachments": [file] }), 200);
 
     let fallback = ["a"; limits::FALLBACKS + 1];
     refused("POST ~/chats/1/messages", json!({ "text": "x", "fallback": fallback }), 20);

@@ -42,8 +42,9 @@ impl ProjectActor {
                 Problem::new(Code::TooLarge, message).hint("Send them in several messages.")
             );
         }
-        for attachment @ Attachment { name, hash, bytes, .. } in attachments {
+        for attachment @ Attachment { name, hash, bytes, image_type } in attachments {
             check_file_name(name)?;
+            image_type.iter().try_for_each(|it| input::check_name("image's type", it))?;
             let file = self.store().attachment_path(attachment).metadata();
             if hex::decode(hash).is_err() || !file.is_ok_and(|file| file.len() == *bytes) {
                 return Err(Problem::new(Code::NotFound, format!("{name} was not uploaded"))
