@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use loompad_protocol::{Code, Problem, Project, ProjectId, TreeId};
+use loompad_protocol::{Code, Problem, Project, ProjectId, TreeId, limits};
 use loompad_workspace::{Checkout, Fingerprint};
 use serde::{Deserialize, Serialize};
 
@@ -109,6 +109,12 @@ impl Registry {
                 format!("{} is too wide to be a project", root.display()),
             )
             .hint("Change to a project's folder first."));
+        }
+        if self.projects.len() >= limits::PROJECTS {
+            let (held, limit) = (self.projects.len(), limits::PROJECTS);
+            let message = format!("Loom has {held} projects, and the limit is {limit}");
+            return Err(Problem::new(Code::TooLarge, message)
+                .hint("Find old ones with `loom project list`, and `loom project remove` them."));
         }
         self.save(ProjectId(random_hex::<5>()), root)
     }

@@ -19,6 +19,27 @@ pub const SETUP_FILE_BYTES: usize = 1_000_000;
 /// A call's path and query once they are encoded, in bytes. HTTP libraries take no more.
 pub const URL_BYTES: usize = 65_534;
 
+/// A call's URL and headers over TCP, in bytes.
+pub const HEAD_BYTES: usize = 100_000;
+
+/// How long a TCP connection may take to send them, from its start or its last answer.
+pub const HEAD_TIME: std::time::Duration = std::time::Duration::from_secs(10);
+
+/// Connections that were let in, over TCP or over the Unix socket. As many more may wait for that.
+pub const CONNECTIONS: usize = 1_000;
+
+/// Projects of one `LOOM_HOME`.
+pub const PROJECTS: usize = 1_000;
+
+/// Chats of one project.
+pub const CHATS: usize = 100_000;
+
+/// Pins of one chat, those of its ledger included.
+pub const PINS: usize = 1_000;
+
+/// Memories of one project that are neither forgotten nor superseded.
+pub const MEMORIES: usize = 200_000;
+
 /// Devices that hold a token.
 pub const DEVICES: usize = 500;
 

@@ -1,19 +1,19 @@
 //! Who is calling, and what they may do. Every request passes one of the two gates here.
 
-use axum::extract::connect_info::Connected;
-use axum::extract::{ConnectInfo, FromRequestParts, Request, State};
+use std::sync::Arc;
+
+use axum::extract::{Extension, FromRequestParts, Request, State};
 use axum::http::header::{AUTHORIZATION, HOST, ORIGIN, SEC_WEBSOCKET_PROTOCOL};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderName};
 use axum::middleware::Next;
 use axum::response::Response;
-use axum::serve::IncomingStream;
 use loompad_engine::Authority;
 use loompad_protocol::{Code, DeviceId, Origin, Problem};
-use tokio::net::UnixListener;
 use tokio_util::sync::CancellationToken;
 
 use crate::App;
+use crate::connections::Connection;
 use crate::devices::{self, Record};
 use crate::extract::Refusal;
 
@@ -34,6 +34,7 @@ pub struct Caller {
     /// None on the Unix socket.
     pub device: Option<DeviceId>,
     pub revoked: CancellationToken,
+    pub connection: Arc<Connection>,
 }
 
 /// An origin at which the daemon answers.
@@ -47,17 +48,14 @@ pub struct Door {
 /// Proof that the caller has the terminal grant.
 pub struct Terminal;
 
-/// The process at the other end of the Unix socket.
-#[derive(Clone)]
-pub struct Peer(Option<u32>);
-
 /// The gate of the Unix socket, which only the user can reach, and so can the user's agents.
 pub async fn by_process(
     State(app): State<App>,
-    ConnectInfo(Peer(pid)): ConnectInfo<Peer>,
+    Extension(connection): Extension<Arc<Connection>>,
     request: Request,
     next: Next,
 ) -> Result<Response, Refusal> {
+    let pid = connection.peer;
     let is_user = pid.is_some_and(|pid| !app.engine.host().supervisor.owns(pid));
     if !is_user && !OPEN_TO_AGENTS.contains(&request.uri().path()) {
         let problem =
@@ -66,7 +64,8 @@ pub async fn by_process(
     }
     let agent_process = pid.filter(|_| !is_user);
     let revoked = CancellationToken::new();
-    let caller = Caller { authority: authority(is_user), agent_process, device: None, revoked };
+    let caller =
+        Caller { authority: authority(is_user), agent_process, device: None, revoked, connection };
     admit(&app, caller, request, next).await
 }
 
@@ -96,6 +95,7 @@ pub async fn from_own_origin(
 /// that comes through `tailscale serve`, so no address counts.
 pub async fn by_token(
     State(app): State<App>,
+    Extension(connection): Extension<Arc<Connection>>,
     request: Request,
     next: Next,
 ) -> Result<Response, Refusal> {
@@ -104,8 +104,13 @@ pub async fn by_token(
     }
     let holder = token(request.headers()).and_then(|token| app.devices.holder_of(token, app.port));
     let Record { id, terminal, revoked, .. } = holder.ok_or_else(devices::unknown)?;
-    let caller =
-        Caller { authority: authority(terminal), agent_process: None, device: Some(id), revoked };
+    let caller = Caller {
+        authority: authority(terminal),
+        agent_process: None,
+        device: Some(id),
+        revoked,
+        connection,
+    };
     admit(&app, caller, request, next).await
 }
 
@@ -119,6 +124,7 @@ async fn admit(
     mut request: Request,
     next: Next,
 ) -> Result<Response, Refusal> {
+    caller.connection.let_in()?;
     let revoked = caller.revoked.clone();
     request.extensions_mut().insert(caller);
     let call = app.in_flight.track_future(next.run(request));
@@ -213,12 +219,5 @@ impl FromRequestParts<App> for Terminal {
             .authority
             .require_terminal("manage Loom itself")?;
         Ok(Self)
-    }
-}
-
-impl Connected<IncomingStream<'_, UnixListener>> for Peer {
-    fn connect_info(stream: IncomingStream<'_, UnixListener>) -> Self {
-        let pid = stream.io().peer_cred().ok().and_then(|peer| peer.pid());
-        Self(pid.and_then(|pid| pid.try_into().ok()))
     }
 }

@@ -16,6 +16,7 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use crate::connections::{self, Connections};
 use crate::devices::Devices;
 use crate::pairings::Pairings;
 use crate::push::{self, Audience, Vapid};
@@ -53,6 +54,7 @@ async fn serve(options: Options, lock: &File, ready: impl FnOnce(&Daemon)) -> Re
     let listen_for = |kind| signal(kind).map_err(|error| Problem::new(Code::Internal, error));
     let (mut terminate, mut interrupt) =
         (listen_for(SignalKind::terminate())?, listen_for(SignalKind::interrupt())?);
+    let most_connections = connections::make_room();
     let devices = Devices::load(&home)?;
     let supervisor = Supervisor::new(program, arguments, home.join("leases"));
     let tools = ToolServer { program: tools.0, arguments: tools.1 };
@@ -74,6 +76,7 @@ async fn serve(options: Options, lock: &File, ready: impl FnOnce(&Daemon)) -> Re
         daemon,
         port,
         engine,
+        over_tcp: Connections::new(most_connections),
         devices,
         pairings: Pairings::default(),
         tailnet: Link::new(&home),
@@ -84,7 +87,7 @@ async fn serve(options: Options, lock: &File, ready: impl FnOnce(&Daemon)) -> Re
     });
 
     tokio::spawn(push::relay(app.clone(), app.engine.host().bulletins()));
-    listener::serve_socket(&app, socket);
+    listener::serve_socket(&app, socket, Connections::new(most_connections));
     listener::serve_tcp(&app, loopback, CancellationToken::new());
     tracing::info!(pid = app.daemon.pid, version = app.daemon.version, port, "serving");
     ready(&app.describe());
@@ -120,12 +123,12 @@ async fn bind_last_port(home: &Path) -> Result<(TcpListener, u16), Problem> {
 }
 
 async fn bind_loopback(port: u16) -> Result<(TcpListener, u16), Problem> {
-    let (bind, start) = (|| TcpListener::bind((Ipv4Addr::LOCALHOST, port)), Instant::now());
-    let mut bound = bind().await;
+    let (bind, start) = (|| listener::bind((Ipv4Addr::LOCALHOST, port).into()), Instant::now());
+    let mut bound = bind();
     // The last daemon's lock can be free a moment before its port is.
     while bound.is_err() && start.elapsed() < PORT_PATIENCE {
         tokio::time::sleep(Duration::from_millis(5)).await;
-        bound = bind().await;
+        bound = bind();
     }
     bound
         .and_then(|listener| listener.local_addr().map(|address| (listener, address.port())))

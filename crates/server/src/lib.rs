@@ -2,6 +2,7 @@
 //! may call and who is sent a push.
 
 mod access;
+mod connections;
 mod daemon;
 mod devices;
 mod endpoint;
@@ -30,6 +31,7 @@ struct Shared {
     daemon: Daemon,
     port: u16,
     engine: Engine,
+    over_tcp: Arc<connections::Connections>,
     devices: devices::Devices,
     pairings: pairings::Pairings,
     tailnet: tailnet::Link,

@@ -44,6 +44,7 @@ impl Feed {
             app.in_flight.track_future(async move {
                 let talk = door_closed.run_until_cancelled(talk(socket));
                 caller.revoked.run_until_cancelled(talk).await;
+                drop(caller.connection);
             })
         })
     }

@@ -8,6 +8,7 @@ mod attachments;
 mod backup;
 mod changes;
 mod chats;
+mod counts;
 mod deletion;
 mod derive;
 mod drafts;

@@ -19,7 +19,7 @@ fn lose_everything(loom: &Loom) {
     fs::remove_dir_all(loom.loom_home()).unwrap();
 }
 
-fn project_folder(loom: &Loom) -> PathBuf {
+pub fn project_folder(loom: &Loom) -> PathBuf {
     loom.loom_home().join("projects").read_dir().unwrap().next().unwrap().unwrap().path()
 }
 

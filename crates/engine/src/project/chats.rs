@@ -10,6 +10,7 @@ use loompad_protocol::{
 use loompad_store::{NewEvent, Tree};
 
 use super::ProjectActor;
+use super::room::Stock;
 use crate::config::Config;
 use crate::{Result, input};
 
@@ -144,6 +145,8 @@ impl ProjectActor {
     ) -> Result<(ChatId, Body)> {
         title.iter().try_for_each(|title| input::check_name("title", title))?;
         self.folder_in(&tree, &folder)?;
+        // Before a file is received for it, or a tree checked out.
+        Stock::Chats.check_room(self.store(), 1)?;
         Ok((self.store().next_chat_id()?, Body::ChatCreated { tree, folder, title }))
     }
 }

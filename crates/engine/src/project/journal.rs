@@ -7,6 +7,7 @@ use loompad_store::{Durability, NewEvent, Store};
 use tokio::sync::{broadcast, watch};
 
 use super::cards::is_routine;
+use super::room::check_room;
 use crate::notify::alert_of;
 use crate::{Result, now};
 
@@ -80,7 +81,9 @@ impl Journal {
 
     /// Puts events on disk before they are acknowledged or acted on: all of them, or none.
     pub fn commit(&mut self, events: impl IntoIterator<Item = NewEvent>) -> Result<()> {
-        self.write(Vec::from_iter(events), Durability::PowerLoss)
+        let events = Vec::from_iter(events);
+        check_room(&self.store, &events)?;
+        self.write(events, Durability::PowerLoss)
     }
 
     /// Shows an event that the store committed by itself. Subscribers fetch any that they skipped.

@@ -34,6 +34,7 @@ mod recovery;
 mod reports;
 mod requests;
 mod retries;
+mod room;
 mod routing;
 mod runs;
 mod snapshots;

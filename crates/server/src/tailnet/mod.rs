@@ -9,7 +9,6 @@ use std::time::Duration;
 
 use loompad_protocol::{Problem, Tailnet};
 use serde::{Deserialize, Serialize};
-use tokio::net::TcpListener;
 use tokio::sync::{Mutex, watch};
 
 use self::tailscale::{Entry, Tailscale, failed};
@@ -115,7 +114,7 @@ impl Link {
         let node = tailscale.node().await?;
 
         // This fails where Tailscale has no network interface, and HTTPS works all the same.
-        new.plain = listen(app, SocketAddr::new(node.address, app.port), &old.plain).await.ok();
+        new.plain = listen(app, SocketAddr::new(node.address, app.port), &old.plain).ok();
         let name = node.name?;
         let origin = match self.ensure_entry(&tailscale, &saved, &name, app.port).await? {
             443 => format!("https://{name}"),
@@ -167,12 +166,12 @@ fn kept(old: &Option<Door>, origin: &str) -> Option<Door> {
     old.clone().filter(|door| door.origin == origin)
 }
 
-async fn listen(app: &App, address: SocketAddr, old: &Option<Door>) -> std::io::Result<Door> {
+fn listen(app: &App, address: SocketAddr, old: &Option<Door>) -> std::io::Result<Door> {
     let origin = format!("http://{address}");
     if let Some(door) = kept(old, &origin) {
         return Ok(door);
     }
     let door = Door::new(origin);
-    listener::serve_tcp(app, TcpListener::bind(address).await?, door.closed.clone());
+    listener::serve_tcp(app, listener::bind(address)?, door.closed.clone());
     Ok(door)
 }

@@ -1,10 +1,11 @@
 //! What the helper's answers lead to.
 
-use loompad_protocol::{Author, Body, Event, EventId, HelperResult, Recap, Receipt};
+use loompad_protocol::{Author, Body, Event, EventId, HelperResult, Recap, Receipt, limits};
 use loompad_testkit::{Agent, Loom, Reply};
 use serde_json::{Value, json};
 
 use super::{answer, calls, helped_by, results, settle, turn, turn_in_new_chat};
+use crate::room::fill_memory;
 use crate::support::{assert_count, assert_has, id_of};
 
 on_each_helper!(memories_are_added_updated_and_forgotten, what_cannot_be_verified_stores_nothing);
@@ -139,4 +140,18 @@ fn a_turn_with_nothing_new_costs_no_call() {
     settle(&loom);
 
     assert_eq!((memory_events(&loom).len(), calls(&loom)), (1, 1));
+}
+
+#[test]
+fn a_proposal_that_the_memory_has_no_room_for_is_dropped() {
+    let loom = helped_by(Agent::Claude, &["memory"]);
+    loom.ok(&["chat", "new"]);
+    fill_memory(&loom, limits::MEMORIES);
+
+    let rule = "The importer is indented with tabs.";
+    propose(&loom, &[proposal("add", None, rule, "indent the importer with tabs")]);
+    turn(&loom, "Always indent the importer with tabs.");
+
+    let HelperResult { kept, dropped, error, .. } = results(&loom).remove(0);
+    assert_eq!((kept, dropped, error), (0, 1, None));
 }

@@ -14,6 +14,7 @@ use crate::project::copier::{Copier, Replica};
 use crate::project::forks::Finish;
 use crate::project::handle::at_once;
 use crate::project::packets::Prompt;
+use crate::project::room::Stock;
 use crate::project::snapshots::{folder_of, look_for_outside_changes, open_snapshots};
 use crate::project::worktrees::Plot;
 use crate::project::{Later, ProjectActor, ProjectHandle, stopped};
@@ -71,6 +72,7 @@ impl ProjectActor {
         origin.budget = budget.or(origin.budget);
         self.check_may_compare(&origin, &contenders)?;
         self.check_queue_has_room(contenders.len())?;
+        Stock::Chats.check_room(self.store(), contenders.len())?;
         let prompt = Prompt { text, attachments, ..Prompt::default() };
         let message = self.user_event(chat, &contenders[0].agent, prompt)?;
 

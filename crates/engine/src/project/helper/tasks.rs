@@ -150,7 +150,7 @@ impl ProjectActor {
         for proposal in proposals {
             match self.commit_proposal(turn, candidates, (Author::Helper, agent), proposal) {
                 Ok(_) => kept += 1,
-                Err(refusal) if refusal.code == Code::Invalid => {}
+                Err(refusal) if matches!(refusal.code, Code::Invalid | Code::TooLarge) => {}
                 Err(problem) => return Err(problem),
             }
         }

@@ -12,6 +12,7 @@ use loompad_transcripts::{Deed, Entry, File, Source};
 
 use crate::project::ProjectActor;
 use crate::project::process::Seat;
+use crate::project::room::Stock;
 use crate::{Result, input, now};
 
 /// How many chats one file can begin.
@@ -282,6 +283,7 @@ impl Writer<'_> {
             let message = format!("{source} has more than {MOST_CHATS} chats");
             return Err(Problem::new(Code::TooLarge, message));
         }
+        Stock::Chats.check_room(self.store, 1)?;
         let (chat, NewChat { tree, folder, title }) =
             (self.store.next_chat_id()?, template.clone());
         begun.push((wanted.clone(), chat));
@@ -305,6 +307,9 @@ impl Writer<'_> {
     fn finish(&mut self) -> Result<Option<ChatId>> {
         if !self.to.is_news() {
             self.record_mark()?;
+        }
+        if !self.to.decisions.is_empty() {
+            Stock::Memories.check_room(self.store, self.to.decisions.len())?;
         }
         for (author, text) in std::mem::take(&mut self.to.decisions) {
             self.remember(author, &text)?;
