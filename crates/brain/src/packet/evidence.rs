@@ -69,6 +69,10 @@ impl Leads {
         Self { chat: recipient.chat, queries, order, begun: AtomicUsize::new(0) }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.queries.is_empty()
+    }
+
     /// Runs the queries that are left. Several threads can share them.
     pub fn follow(&self, store: &Store) -> Result<()> {
         while let Some(&next) = self.order.get(self.begun.fetch_add(1, Relaxed)) {

@@ -74,7 +74,7 @@ fn choose(store: &Store, recipient: &Recipient) -> Result<Preview> {
         reserve: below_ceiling.and(recipient.may_condense.then(|| recipient.budget.reserve())),
     };
     let leads = Leads::new(recipient);
-    let missed = if needs.words.is_none() {
+    let missed = if needs.words.is_none() && !leads.is_empty() {
         // All of a chat's words take about as long to read as its evidence does to find.
         let words_first = || {
             let missed = words.take_missed(needs.words, limits)?;
