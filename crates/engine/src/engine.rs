@@ -27,6 +27,8 @@ pub struct Engine {
     terminals: Terminals,
     /// Held while a store is copied, checked, replaced or deleted from.
     upkeep: Mutex<()>,
+    /// The project whose store is being made again, which must stay closed meanwhile.
+    rebuilding: watch::Sender<Option<ProjectId>>,
     /// The config's bridges may have changed.
     bridge_news: Notify,
 }
@@ -55,6 +57,7 @@ impl Engine {
             projects,
             terminals: Terminals::default(),
             upkeep: Mutex::new(()),
+            rebuilding: watch::Sender::new(None),
             bridge_news: Notify::new(),
         }
     }
@@ -72,13 +75,13 @@ impl Engine {
         Config::load(&self.host.home, None).ok()?.port
     }
 
-    /// Opens the projects that an earlier daemon left with requests, so that those run.
+    /// Opens the projects that an earlier daemon left with requests to run or chats to erase.
     pub async fn resume(&self) {
         for Project { id, .. } in self.projects().await {
-            let mut projects = self.projects.lock().await;
+            let mut projects = self.projects_once_rebuilt(|it| *it == id).await;
             let folder = projects.registry.folder_of(&id);
             if projects.open.contains_key(&id)
-                || !block_in_place(|| project::has_open_requests(&folder))
+                || !block_in_place(|| project::has_work_left(&folder))
             {
                 continue;
             }
@@ -90,7 +93,7 @@ impl Engine {
 
     /// Ends every agent and terminal. Queued requests stay for the next daemon.
     pub async fn stop(&self, only_if_idle: bool) -> Result<()> {
-        let mut projects = self.projects.lock().await;
+        let mut projects = self.projects_once_rebuilt(|_| true).await;
         if only_if_idle {
             let paused =
                 projects.open.values().map(|project| project.call(|actor| actor.pause_if_idle()));
@@ -138,7 +141,7 @@ impl Engine {
     }
 
     pub async fn project(&self, id: &ProjectId) -> Result<ProjectHandle> {
-        self.projects.lock().await.handle(id, &self.host)
+        self.projects_once_rebuilt(|it| it == id).await.handle(id, &self.host)
     }
 
     /// Answers a process that descends from an agent, from that agent's chat.

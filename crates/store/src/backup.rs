@@ -61,6 +61,7 @@ impl Replacement {
         store.with_log_of(project, || {
             Ok(store.db.execute_batch(
                 "INSERT INTO events SELECT * FROM other.events NOT INDEXED WHERE true;
+                 INSERT INTO unerased SELECT * FROM other.unerased WHERE true;
                  INSERT INTO drafts SELECT * FROM other.drafts NOT INDEXED WHERE true",
             )?)
         })?;
@@ -81,7 +82,7 @@ impl Replacement {
 
     /// How many of the project's events this lacks, but for those that only tell of the machine.
     pub fn losses(&self) -> Result<u64> {
-        let sql = "SELECT count(*) FROM other.events AS theirs
+        let sql = "SELECT count(*) FROM other.live_events AS theirs
             WHERE NOT EXISTS (SELECT 1 FROM main.events WHERE id = theirs.id AND ts = theirs.ts)
             AND body ->> 'kind' NOT IN ('tree_located', 'bridge_seen', 'history_restored')";
         if !self.project.join(LOG).exists() {

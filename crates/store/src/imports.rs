@@ -33,7 +33,9 @@ impl Store {
                 is_adopted: row.get("adopted")?,
             })
         };
-        let sql = "SELECT * FROM native_sessions WHERE session = ? ORDER BY epoch = 0, chat DESC";
+        // A file must not keep a session that it only names off the list of those to adopt.
+        let sql = "SELECT * FROM native_sessions WHERE session = ? AND (epoch OR adopted)
+                   ORDER BY epoch = 0, chat DESC";
         self.db.all(sql, [session], read)
     }
 

@@ -28,7 +28,7 @@ impl Store {
 
     fn check_events(&self, found: &mut Integrity) -> Result<()> {
         let mut files = HashSet::new();
-        let mut statement = self.db.prepare("SELECT * FROM events ORDER BY id")?;
+        let mut statement = self.db.prepare("SELECT * FROM live_events ORDER BY id")?;
         let mut rows = statement.query([])?;
         while let Some(row) = rows.next()? {
             found.events += 1;

@@ -45,7 +45,7 @@ pub use crate::drafts::Draft;
 pub use crate::error::{Error, Result};
 pub use crate::export::{Destination, EXPORT_KEY, Export, ExportReader, Loaded};
 pub use crate::imports::KnownSession;
-pub use crate::log::{Durability, NewEvent, Transaction};
+pub use crate::log::{Durability, Load, NewEvent, Transaction};
 pub use crate::memory::{entity_name, memory_terms, wording};
 pub use crate::prose::{abridge, excerpt};
 pub use crate::recall::*;

@@ -62,6 +62,15 @@ pub enum Durability {
     PowerLoss,
 }
 
+/// Whether the search index keeps up with a commit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Load {
+    /// Its events can be found at once, unless earlier ones still wait to be indexed.
+    Usual,
+    /// It is one of many large ones, and leaves its events to [`Store::index_some`].
+    Bulk,
+}
+
 /// Events that are committed together, or not at all.
 pub struct Transaction<'a> {
     pub(crate) store: &'a Store,
@@ -144,9 +153,15 @@ impl Transaction<'_> {
         Ok((serde_json::to_string(&abridged)?, Some(self.staging.add(json.as_bytes())?)))
     }
 
-    /// Its events can be found at once, unless earlier ones still wait to be indexed.
     pub fn commit(self) -> Result<()> {
-        self.commit_indexing(usize::MAX)
+        self.commit_as(Load::Usual)
+    }
+
+    pub fn commit_as(self, load: Load) -> Result<()> {
+        match load {
+            Load::Usual => self.commit_indexing(usize::MAX),
+            Load::Bulk => self.finish(BULK_WAL),
+        }
     }
 
     /// Leaves all but about the first so many `bytes` of its text to [`Store::index_some`].
@@ -155,11 +170,6 @@ impl Transaction<'_> {
             recall::index(self.store, bytes)?;
         }
         self.finish(USUAL_WAL)
-    }
-
-    /// For one of many large transactions. It leaves its events to [`Store::index_some`].
-    pub fn commit_unindexed(self) -> Result<()> {
-        self.finish(BULK_WAL)
     }
 
     fn finish(self, wal: &str) -> Result<()> {
@@ -197,7 +207,7 @@ impl Store {
     }
 
     pub fn event(&self, id: EventId) -> Result<Option<Event>> {
-        let mut statement = self.db.prepare_cached("SELECT * FROM events WHERE id = ?")?;
+        let mut statement = self.db.prepare_cached("SELECT * FROM live_events WHERE id = ?")?;
         let mut rows = statement.query([id.0])?;
         rows.next()?.map(|row| Ok(self.whole_event(row)?.0)).transpose()
     }
@@ -207,7 +217,7 @@ impl Store {
         let scope = if query.chat.is_some() { "chat = ?1" } else { "?1 IS NULL" };
         let order = if query.since.is_some() { "ASC" } else { "DESC" };
         let mut statement = self.db.prepare_cached(&format!(
-            "SELECT * FROM events WHERE {scope} AND id > ?2 AND id < ?3 ORDER BY id {order}"
+            "SELECT * FROM live_events WHERE {scope} AND id > ?2 AND id < ?3 ORDER BY id {order}"
         ))?;
         let mut rows = statement.query(params![
             query.chat.map(|chat| chat.0),
@@ -256,7 +266,7 @@ impl Store {
     pub fn rebuild(&self) -> Result<()> {
         let transaction = self.db.unchecked_transaction()?;
         derive::clear(self)?;
-        let mut statement = self.db.prepare("SELECT * FROM events ORDER BY id")?;
+        let mut statement = self.db.prepare("SELECT * FROM live_events ORDER BY id")?;
         let mut rows = statement.query([])?;
         while let Some(row) = rows.next()? {
             derive::apply(self, &self.whole_event(row)?.0, None)?;

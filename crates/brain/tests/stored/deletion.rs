@@ -4,8 +4,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use fastrand::Rng;
-use loompad_protocol::{Body, ChatId, NativeRecord, Remains};
-use loompad_store::{Durability, Error, NewEvent, Store};
+use loompad_protocol::{Body, ChatId, NativeRecord, Remains, Role, SearchQuery};
+use loompad_store::{Durability, Error, NewEvent, Replacement, Store};
 use serde_json::json;
 
 use crate::sample::sample;
@@ -17,6 +17,20 @@ fn delete(project: &Project, chat: Tags) -> Remains {
     let deletion = project.delete_chat(0, ChatId(chat.chat.unwrap())).unwrap();
     project.purge().unwrap();
     deletion.remains
+}
+
+/// In one transaction, so that the index has all of them in one segment.
+fn say_all(project: &Project, messages: impl Iterator<Item = (i64, String)>) {
+    let mut transaction = project.begin(0, Durability::Crash).unwrap();
+    for (chat, text) in messages {
+        transaction.append(NewEvent::in_chat(ChatId(chat), Body::said(Role::User, text))).unwrap();
+    }
+    transaction.commit().unwrap();
+}
+
+fn hits(project: &Project, text: &str) -> usize {
+    let query = SearchQuery { text: text.to_owned(), chat: None, limit: Some(200) };
+    loompad_brain::search(project, &query).unwrap().len()
 }
 
 /// This rests on SQLite, whose `secure_delete` must also zero what a page split leaves behind.
@@ -48,13 +62,67 @@ fn no_word_stays_in_the_pages_that_a_chat_shared_with_another() {
 }
 
 #[test]
+fn a_long_chat_is_out_of_sight_at_once_and_erased_in_steps_while_another_goes_on() {
+    let project = Project::new();
+    let [_, other] = [project.start_chat(), project.start_chat()];
+    say_all(&project, (0..1_200).map(|n| (1, format!("The quokka {n} stays in quokka{n}."))));
+    project.delete_chat(0, ChatId(1)).unwrap();
+
+    let mut steps = 0;
+    while project.erase_some().unwrap() {
+        let left = project.all_events().into_iter().filter(|it| it.chat == Some(ChatId(1)));
+        assert_eq!(Vec::from_iter(left.map(|it| it.body)), [Body::ChatDeleted]);
+        assert_eq!(hits(&project, "quokka"), 0);
+        assert!(!project.export_text(None).contains("quokka"));
+        assert_eq!(project.check().inconsistencies, [""; 0]);
+        project.say(other, &format!("aardvark {steps}"));
+        steps += 1;
+    }
+    project.purge().unwrap();
+
+    assert!(steps > 5, "{steps}");
+    assert_eq!((project.files_with("quokka"), hits(&project, "aardvark")), (Vec::new(), steps));
+}
+
+#[test]
+fn a_few_words_leave_an_index_that_is_nearly_all_another_chats() {
+    let project = Project::new();
+    let chats = [project.start_chat(), project.start_chat()];
+    let long = (0..1_000).map(|n| (2, format!("aardvark{n}")));
+    say_all(&project, long.chain([(1, "quokka".to_owned())]));
+
+    delete(&project, chats[0]);
+
+    assert_eq!((project.files_with("quokka"), hits(&project, "aardvark7")), (Vec::new(), 1));
+}
+
+#[test]
+fn a_rebuild_brings_back_nothing_of_a_chat_that_is_half_erased() {
+    let project = Project::new();
+    let chat = project.start_chat();
+    say_all(&project, (0..600).map(|n| (1, format!("quokka {n}"))));
+    project.remember(chat, "The quokka is port 7.");
+    project.delete_chat(0, ChatId(1)).unwrap();
+    project.erase_some().unwrap();
+
+    let Project { store, folder } = project;
+    drop(store);
+    Replacement::rebuilt(folder.path()).unwrap().install().unwrap();
+    let project = Project::open(folder);
+
+    assert_eq!((project.knowledge().len(), hits(&project, "quokka")), (0, 0));
+    project.purge().unwrap();
+    assert_eq!(project.files_with("quokka"), NONE);
+}
+
+#[test]
 fn no_table_keeps_a_row_of_a_chat_whatever_happened_in_it() {
     let project = sample();
     for chat in project.chats().unwrap() {
         project.delete_chat(0, chat.id).unwrap();
+        project.purge().unwrap();
         assert_eq!(project.tables_with(chat.id.0), ["events"]);
     }
-    project.purge().unwrap();
     assert_eq!([project.files_with("heron"), project.files_with("formatter")], [NONE; 2]);
 }
 

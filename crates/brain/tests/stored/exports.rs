@@ -81,9 +81,10 @@ fn an_import_starts_grants_and_binds_nothing_even_after_a_rebuild() {
     // A table that joins these must be one that nothing acts on.
     assert_eq!(
         copy.tables_with(CHAT).join(" "),
-        "attachments changes entries events files helper_calls memories pins queued_messages runs \
-         sessions shared_memories statements subjects titled_chats topics"
+        "attachments changes entries events files helper_calls memories native_sessions pins \
+         queued_messages runs sessions shared_memories statements subjects titled_chats topics"
     );
+    assert_eq!(copy.known_sessions("s-claude").unwrap(), []);
     assert!(!copy.new_packet(CHAT, "").text.contains("delete the old server"));
 }
 

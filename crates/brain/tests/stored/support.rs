@@ -13,7 +13,7 @@ use tempfile::TempDir;
 
 /// A store in a scratch folder.
 pub struct Project {
-    store: Store,
+    pub store: Store,
     pub folder: TempDir,
 }
 

@@ -1,6 +1,7 @@
 //! Exports, backups, deletion and `loom doctor`.
 
 use std::fs;
+use std::io::Write;
 use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::path::PathBuf;
 
@@ -370,6 +371,48 @@ fn a_deletion_that_could_not_finish_says_so_and_the_next_daemon_finishes_it() {
 
     wait_until("it is erased", || !project_folder(&loom).join("unpurged-main").exists());
     assert_eq!(traces(&loom, "marzipan"), "");
+}
+
+#[test]
+fn a_long_chat_that_a_crash_left_half_erased_goes_without_its_project_being_used() {
+    let loom = scripted(&["a"]);
+    let rows = (0..8_000).map(|n| json!({ "type": "assistant", "text": format!("marzipan {n}") }));
+    import(&loom, rows);
+    let (daemon, mut watch) = (loom.status().daemon.pid, loom.watch(id_of(&loom, "marzipan 7999")));
+    let deleting = loom.cli(&["chat", "delete", "1"]).spawn().unwrap();
+    watch.until(|body| *body == Body::ChatDeleted);
+    drop(watch);
+    loom.kill(daemon);
+    loom.finish(deleting);
+
+    loom.ok(&["up"]);
+
+    wait_until("it is erased", || !project_folder(&loom).join("unpurged-main").exists());
+    assert_eq!(traces(&loom, "marzipan"), "");
+}
+
+#[test]
+fn other_projects_go_on_during_a_rebuild() {
+    let loom = scripted(&["a"]);
+    loom.send("a", &format!("say {}", "long ".repeat(3_000)));
+    // The rebuild waits at this file, for as long as nothing is written to it.
+    let artifacts = project_folder(&loom).join("artifacts");
+    let artifact = artifacts.read_dir().unwrap().next().unwrap().unwrap().path();
+    let content = fs::read(&artifact).unwrap();
+    let whole = loom.write("../whole", &content);
+    shell(&loom, &format!("rm {0} && mkfifo {0}", artifact.display()));
+    let rebuilding = loom.cli(&["doctor", "--rebuild"]).spawn().unwrap();
+    let mut pipe = fs::File::create(&artifact).unwrap();
+    fs::rename(whole, &artifact).unwrap();
+
+    let waiting = loom.cli(&["pin", "Meanwhile."]).spawn().unwrap();
+    loom.run_in(loom.repository("other"), &["send", "-a", "a", "say Elsewhere."]).ok();
+
+    pipe.write_all(&content).unwrap();
+    drop(pipe);
+    loom.finish(rebuilding).ok();
+    loom.finish(waiting).ok();
+    assert_has(&loom.ok(&["pin"]), "Meanwhile.");
 }
 
 #[test]

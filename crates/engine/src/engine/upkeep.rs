@@ -7,6 +7,7 @@ use loompad_protocol::{
     ChatId, Code, DeletedChat, ExportQuery, Integrity, Problem, ProjectId, Remains, RemovedProject,
 };
 use loompad_store::{Replacement, Store};
+use tokio::sync::MutexGuard;
 use tokio::task::block_in_place;
 
 use super::{Engine, Projects};
@@ -53,7 +54,27 @@ impl Engine {
         }
         projects.close(id).await;
         let folder = projects.registry.folder_of(id);
-        Ok(block_in_place(|| Replacement::rebuilt(&folder)?.install())?)
+        self.rebuilding.send_replace(Some(id.clone()));
+        drop(projects);
+        let rebuilt = block_in_place(|| Replacement::rebuilt(&folder)?.install());
+        self.rebuilding.send_replace(None);
+        Ok(rebuilt?)
+    }
+
+    /// Locks the projects at a time when none that is `needed` is being rebuilt.
+    pub(super) async fn projects_once_rebuilt(
+        &self,
+        needed: impl Fn(&ProjectId) -> bool,
+    ) -> MutexGuard<'_, Projects> {
+        let mut rebuilding = self.rebuilding.subscribe();
+        loop {
+            let projects = self.projects.lock().await;
+            if !rebuilding.borrow_and_update().as_ref().is_some_and(&needed) {
+                return projects;
+            }
+            drop(projects);
+            _ = rebuilding.changed().await;
+        }
     }
 
     /// Returns once the chat is erased from the disk.

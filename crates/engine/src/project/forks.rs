@@ -6,7 +6,7 @@
 use std::time::{Duration, Instant};
 
 use loompad_protocol::{Body, Chat, ChatId, Code, EventId, Fork, NewChat, Problem};
-use loompad_store::{Durability, NewEvent};
+use loompad_store::{Durability, Load, NewEvent};
 use tokio::sync::oneshot;
 
 use super::copier::{Copier, End, Replica};
@@ -16,6 +16,9 @@ use crate::{Result, now};
 /// How long one slice may keep the actor.
 const SLICE: Duration = Duration::from_millis(20);
 
+/// A fork that takes more slices than this leaves the rest to be indexed afterwards.
+const SHORT_SLICES: u32 = 25;
+
 /// Gets the replicas once they are whole, with all else committed. It shows each with an
 /// `import_finished` event.
 pub(super) type Finish = Box<dyn FnOnce(&mut ProjectActor, Result<&mut [Replica]>) + Send>;
@@ -23,8 +26,10 @@ pub(super) type Finish = Box<dyn FnOnce(&mut ProjectActor, Result<&mut [Replica]
 /// Copies of one chat that are under way.
 pub(super) struct Forking {
     pub source: ChatId,
-    /// They are a comparison's candidates, so the source must not move on without them.
-    pub holds_source: bool,
+    /// They are a comparison's candidates. The source must not move on without them, and their
+    /// packets follow at once, so they need their index.
+    pub are_candidates: bool,
+    slices: u32,
     end: End,
     replicas: Vec<Replica>,
     finish: Finish,
@@ -89,7 +94,7 @@ impl ProjectActor {
         }
         self.journal.commit(events)?;
         let end = through.map_or(End::Event(head), End::Message);
-        Ok(Forking { source: source.id, holds_source: false, end, replicas, finish })
+        Ok(Forking { source: source.id, are_candidates: false, slices: 0, end, replicas, finish })
     }
 
     /// Gives the next forking its turn.
@@ -109,7 +114,11 @@ impl ProjectActor {
     }
 
     /// Returns whether all the replicas are whole.
-    fn copy_slice(&mut self, Forking { end, replicas, .. }: &mut Forking) -> Result<bool> {
+    fn copy_slice(&mut self, forking: &mut Forking) -> Result<bool> {
+        let Forking { are_candidates, slices, end, replicas, .. } = forking;
+        *slices += 1;
+        let load =
+            if *are_candidates || *slices <= SHORT_SLICES { Load::Usual } else { Load::Bulk };
         self.journal.flush()?;
         let (store, deadline) = (self.store(), Instant::now() + SLICE);
         let (mut transaction, mut are_whole) = (store.begin(now(), Durability::Crash)?, true);
@@ -117,7 +126,8 @@ impl ProjectActor {
             let mut copier = Copier { store, transaction: &mut transaction, replica };
             are_whole = are_whole && copier.copy_on(*end, Some(deadline))?;
         }
-        transaction.commit()?;
+        transaction.commit_as(load)?;
+        self.journal.index_is_behind |= load == Load::Bulk;
         Ok(are_whole)
     }
 }

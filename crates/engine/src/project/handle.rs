@@ -52,6 +52,7 @@ impl ProjectHandle {
             request_environments: HashMap::new(),
             imports: Imports::default(),
             forkings: VecDeque::new(),
+            erasing: Vec::new(),
             catch_ups: HashMap::new(),
             pulls: Vec::new(),
             queue_is_stale: true,

@@ -22,7 +22,8 @@ impl ProjectHandle {
 impl ProjectActor {
     /// How long the next step has to wait. `None` if there is none to take.
     pub(super) fn wait_to_index(&self, last_input: Instant) -> Option<Duration> {
-        let is_due = self.journal.index_is_behind && !self.is_importing();
+        let is_due =
+            self.journal.index_is_behind && !self.is_importing() && !self.has_steps_to_take();
         is_due.then(|| QUIET.saturating_sub(last_input.elapsed()))
     }
 

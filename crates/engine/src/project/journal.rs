@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use loompad_protocol::{Alert, Delta, Event, EventId, Frame, Problem};
-use loompad_store::{Durability, NewEvent, Store};
+use loompad_store::{Durability, Load, NewEvent, Store};
 use tokio::sync::{broadcast, watch};
 
 use super::cards::is_routine;
@@ -118,18 +118,17 @@ impl Journal {
     }
 
     fn write(&mut self, events: Vec<NewEvent>, durability: Durability) -> Result<()> {
-        let is_burst = self.pending.len() >= BURST_EVENTS;
+        let load = if self.pending.len() < BURST_EVENTS { Load::Usual } else { Load::Bulk };
         let append = || {
             let mut transaction = self.store.begin(now(), durability)?;
             let committed = (self.pending.iter().cloned().chain(events))
                 .map(|event| transaction.append(event))
                 .collect::<loompad_store::Result<Vec<_>>>()?;
-            if is_burst { transaction.commit_unindexed() } else { transaction.commit() }
-                .map(|()| committed)
+            transaction.commit_as(load).map(|()| committed)
         };
         let committed = append().inspect_err(|_| self.failures += 1)?;
         self.pending.clear();
-        self.index_is_behind |= is_burst;
+        self.index_is_behind |= load == Load::Bulk;
         self.trouble = None;
         committed.into_iter().for_each(|event| self.publish(event));
         Ok(())

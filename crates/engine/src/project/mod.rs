@@ -58,6 +58,7 @@ use loompad_store::Store;
 use tokio::runtime::Handle;
 use tokio::sync::{mpsc, oneshot};
 
+use self::deletion::Erased;
 use self::forks::Forking;
 pub(crate) use self::handle::stopped;
 pub use self::handle::{Later, ProjectHandle};
@@ -66,7 +67,7 @@ use self::journal::Journal;
 pub(crate) use self::launching::prompt_id;
 use self::native_ui::Visitor;
 use self::process::{Process, Seat};
-pub(crate) use self::recovery::has_open_requests;
+pub(crate) use self::recovery::has_work_left;
 use self::snapshots::{Baseline, Snapshotter};
 pub(crate) use self::snapshots::{SNAPSHOTS, open_snapshots};
 pub use self::subscription::Subscription;
@@ -114,6 +115,8 @@ pub struct ProjectActor {
     imports: Imports,
     /// Chats that are being copied, in the order of their next slices.
     forkings: VecDeque<Forking>,
+    /// What waits for deleted chats to be erased. They are erased while anything does.
+    erasing: Vec<Erased>,
     /// The open pull requests of the board, as they were last read.
     pulls: Vec<Ticket>,
     /// Something happened that may let a request start.
@@ -144,7 +147,7 @@ impl ProjectActor {
         let mut inputs = Vec::with_capacity(GROUP);
         let (mut ticked, mut last_input) = (Instant::now(), Instant::now());
         let mut patience = Duration::ZERO;
-        while self.phase != Phase::Stopping || !self.processes.is_empty() || self.jobs > 0 {
+        while self.phase != Phase::Stopping || self.has_work_to_finish() {
             let next = tokio::time::timeout(patience, inbox.recv_many(&mut inputs, GROUP));
             if Handle::current().block_on(next) == Ok(0) {
                 break;
@@ -166,6 +169,7 @@ impl ProjectActor {
                 self.survive(outcome);
             }
             self.fork_some();
+            self.erase_some();
             let outcome = self.journal.flush().and_then(|()| self.advance());
             self.survive(outcome);
             self.raise_alerts();
@@ -184,9 +188,17 @@ impl ProjectActor {
         drop(self);
     }
 
+    fn has_work_to_finish(&self) -> bool {
+        !self.processes.is_empty() || self.jobs > 0 || !self.erasing.is_empty()
+    }
+
+    fn has_steps_to_take(&self) -> bool {
+        !self.forkings.is_empty() || !self.erasing.is_empty()
+    }
+
     /// How long there is nothing to do but wait for input.
     fn patience(&self, ticked: Instant) -> Duration {
-        if !self.forkings.is_empty() {
+        if self.has_steps_to_take() {
             return Duration::ZERO;
         }
         if !self.processes.is_empty() || self.journal.is_behind() || self.queue_is_stale {

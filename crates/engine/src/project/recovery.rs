@@ -16,9 +16,10 @@ use super::reports::finished;
 use crate::Result;
 use crate::footprint::Footprint;
 
-pub(crate) fn has_open_requests(folder: &Path) -> bool {
+pub(crate) fn has_work_left(folder: &Path) -> bool {
     let has_work = |store: Store| {
         Ok(!store.open_requests()?.is_empty()
+            || store.has_unerased_chats()?
             || store.open_routes()?.iter().any(|route| route.state.is_moving()))
     };
     Store::open(folder).and_then(has_work).unwrap_or(false)

@@ -124,7 +124,7 @@ impl ProjectActor {
         };
         let seat = Seat::of(request);
         if self.processes.get(&seat).is_some_and(|process| !process.is_idle())
-            || self.forkings.iter().any(|it| it.holds_source && it.source == request.chat)
+            || self.forkings.iter().any(|it| it.are_candidates && it.source == request.chat)
         {
             return Ok(());
         }

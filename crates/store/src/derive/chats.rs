@@ -16,6 +16,9 @@ pub(super) fn apply(&Change { store, db, event, id, chat, agent, run, .. }: &Cha
         Body::ChatRenamed { title } => {
             db.run("UPDATE chats SET title = ? WHERE id = ?", params![title, chat])
         }
+        Body::ChatForked { from, .. } => {
+            db.run("UPDATE chats SET forked_from = ? WHERE id = ?", [from.0, chat])
+        }
         Body::ChatSelected => db.run("UPDATE chats SET selected = ? WHERE id = ?", [id, chat]),
         Body::BudgetSet { tokens } => {
             db.run("UPDATE chats SET budget = ? WHERE id = ?", params![tokens, chat])

@@ -27,6 +27,7 @@ const CHAT_TABLES: &[&str] = &[
     "attachments",
     "native_sessions",
     "readings",
+    "quoting_events",
     "worktrees",
 ];
 
@@ -40,6 +41,7 @@ const HISTORY_TABLES: &[&str] = &[
     "helper_calls",
     "titled_chats",
     "attachments",
+    "quoting_events",
     // Without a binding, a session is read only by `loom adopt`, which then adds what is new.
     "native_sessions",
     // Its events are never imported, and after a restore those trees are still Loom's.
@@ -88,6 +90,7 @@ pub(crate) fn apply(store: &Store, event: &Event, reading: Option<&Reading>) -> 
             crate::routes::apply(&change)?;
             crate::imports::apply(&change)?;
             crate::worktrees::apply(&change)?;
+            crate::deletion::quotations::apply(&change)?;
             recall::apply(&change)
         }
         (_, None) => Ok(()),
@@ -101,8 +104,6 @@ fn detach(db: &Connection, ChatId(chat): ChatId) -> Result<()> {
     // Epochs start again at 1, and the new session must not pass for the one that had these runs.
     db.run("UPDATE runs SET delivery = NULL WHERE chat = ?", [chat])?;
     db.run("UPDATE native_sessions SET epoch = 0 WHERE chat = ?", [chat])?;
-    // Or a file could keep a session off the list of those to adopt.
-    db.run("DELETE FROM native_sessions WHERE chat = ? AND NOT adopted", [chat])?;
     db.run("UPDATE chats SET baton_taken = NULL WHERE id = ?", [chat])
 }
 

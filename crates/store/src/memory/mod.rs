@@ -92,7 +92,8 @@ pub(crate) fn endings_to_keep(store: &Store, chat: ChatId) -> Result<Vec<NewEven
 pub(crate) fn forget(store: &Store, chat: ChatId) -> Result<()> {
     store.db.run("DELETE FROM shared_memories WHERE chat = ?", [chat.0])?;
     let history = store.db.all(
-        "SELECT DISTINCT event, id FROM memory_history LEFT JOIN events ON id = event ORDER BY event",
+        "SELECT DISTINCT event, id FROM memory_history LEFT JOIN live_events ON id = event
+         ORDER BY event",
         [],
         |row| row.get::<_, Option<_>>("id"),
     )?;

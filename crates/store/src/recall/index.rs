@@ -9,7 +9,7 @@ use rusqlite::params;
 use super::{searchable, visit_terms};
 use crate::log::inline_event;
 use crate::sql::Sql;
-use crate::{Durability, Result, Store};
+use crate::{Durability, Load, Result, Store};
 
 /// Of a longer text, half of this is indexed from each end.
 pub const INDEXED_BYTES: usize = 2_000_000;
@@ -19,6 +19,9 @@ const PASSAGE_BYTES: usize = 2_000;
 
 /// Terms wait in memory until there are this many bytes of them.
 const BATCH_BYTES: usize = 2_000_000;
+
+/// How many of FTS5's pages, of 4 kB each, one step of a deletion writes anew.
+const MERGED_PAGES: i32 = 150;
 
 /// Talk and tool output are kept apart, so that the one cannot crowd out the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,7 +112,7 @@ impl Store {
         if self.index_is_behind()? {
             let transaction = self.begin(0, Durability::Crash)?;
             catch_up(self, bytes)?;
-            transaction.commit_unindexed()?;
+            transaction.commit_as(Load::Bulk)?;
         }
         self.index_is_behind()
     }
@@ -134,8 +137,9 @@ impl Store {
 pub(crate) fn catch_up(store: &Store, mut bytes: usize) -> Result<()> {
     let mut batch =
         Batch { store, passages: Vec::new(), terms: String::new(), last: HashMap::new() };
-    let mut statement =
-        store.db.prepare_cached("SELECT * FROM events WHERE id > (SELECT through FROM indexed)")?;
+    let mut statement = store
+        .db
+        .prepare_cached("SELECT * FROM live_events WHERE id > (SELECT through FROM indexed)")?;
     let mut rows = statement.query([])?;
     let mut through = None;
     while bytes > 0
@@ -156,15 +160,35 @@ pub(crate) fn catch_up(store: &Store, mut bytes: usize) -> Result<()> {
     store.db.run("UPDATE indexed SET through = coalesce(?, through)", [through])
 }
 
-pub(super) fn forget(store: &Store, chat: ChatId) -> Result<()> {
+/// Deletes up to so many of the chat's passages. Returns whether it had any.
+pub(super) fn forget_some(store: &Store, chat: ChatId, rows: u32) -> Result<bool> {
     let Range { start, end } = scope(Some(chat));
-    store.db.run(
-        "DELETE FROM terms WHERE rowid IN (SELECT id FROM passages WHERE id >= ? AND id < ?)",
-        [start, end],
-    )?;
-    store.db.run("DELETE FROM passages WHERE id >= ? AND id < ?", [start, end])?;
-    // A deleted row's terms stay in their segments until those are merged.
-    store.db.run("INSERT INTO terms (terms) VALUES ('optimize')", [])
+    for (table, key) in [("terms", "rowid"), ("passages", "id")] {
+        let some = "SELECT id FROM passages WHERE id >= ? AND id < ? ORDER BY id LIMIT ?";
+        let sql = format!("DELETE FROM {table} WHERE {key} IN ({some})");
+        store.db.run(&sql, [start, end, rows.into()])?;
+    }
+    Ok(store.db.changes() > 0)
+}
+
+/// A deleted passage's terms stay in their segment, under a tombstone, until that is merged. This
+/// merges a little, and returns whether it had to.
+pub(crate) fn drop_deleted_terms(store: &Store) -> Result<bool> {
+    // FTS5 keeps its pages of tombstones above all others.
+    if store.db.value::<bool>("SELECT true FROM terms_data WHERE id >= 1 << 53", [])?.is_none() {
+        return Ok(false);
+    }
+    let command = |name: &str, value: i32| {
+        store.db.run("INSERT INTO terms (terms, rank) VALUES (?, ?)", params![name, value])
+    };
+    let merge = |pages: i32| {
+        let before = store.db.total_changes();
+        command("merge", pages).map(|()| store.db.total_changes() > before + 1)
+    };
+    // First the segments of which a hundredth is deleted. For any other, all are merged into one.
+    command("deletemerge", 1)?;
+    let has_merged = merge(MERGED_PAGES)? || merge(-MERGED_PAGES)?;
+    command("deletemerge", 0).map(|()| has_merged)
 }
 
 pub(super) fn clear(store: &Store) -> Result<()> {

@@ -19,8 +19,8 @@ use loompad_protocol::ChatId;
 pub use self::files::FileState;
 pub use self::hidden::{PACKET_CLOSING, PACKET_OPENING, without_packets};
 pub use self::history::{Coverage, Entry, Strand, Tail};
-pub(crate) use self::index::catch_up as index;
 pub use self::index::{INDEXED_BYTES, PassageId, Shelf};
+pub(crate) use self::index::{catch_up as index, drop_deleted_terms};
 pub use self::ledger::{Reading, question_text};
 pub use self::reading::{digest, subjects};
 pub(crate) use self::searchable::is_recalled;
@@ -32,9 +32,17 @@ use crate::derive::Change;
 use crate::sql::Sql;
 use crate::{Result, Store};
 
-/// Those with a `chat` column.
-const TABLES: [&str; 8] =
-    ["entries", "statements", "subjects", "revisions", "topics", "files", "sessions", "supplied"];
+/// Those with a `chat` column, and their keys.
+const TABLES: [(&str, &str); 8] = [
+    ("entries", "chat, strand, position"),
+    ("statements", "rowid"),
+    ("subjects", "chat, term, event, number"),
+    ("topics", "chat, event"),
+    ("files", "chat, path, author"),
+    ("sessions", "chat, agent"),
+    ("supplied", "chat, agent, event, start, end"),
+    ("revisions", "event, number, likelihood, by_event, by_number"),
+];
 
 pub(crate) fn apply(change: &Change) -> Result<()> {
     // The ledger reads a message against what came before it, and entries then give it its place.
@@ -43,15 +51,20 @@ pub(crate) fn apply(change: &Change) -> Result<()> {
     sessions::apply(change)
 }
 
-/// Runs while the chat's events are still in the log.
-pub(crate) fn forget(store: &Store, chat: ChatId) -> Result<()> {
-    index::forget(store, chat)?;
-    (TABLES.iter()).try_for_each(|table| {
-        store.db.run(&format!("DELETE FROM {table} WHERE chat = ?"), [chat.0])
-    })
+/// Deletes up to so many of the chat's rows. Returns whether it had any.
+pub(crate) fn forget_some(store: &Store, chat: ChatId, rows: u32) -> Result<bool> {
+    for (table, key) in TABLES {
+        let some = format!("SELECT {key} FROM {table} WHERE chat = ? LIMIT ?");
+        let sql = format!("DELETE FROM {table} WHERE ({key}) IN ({some})");
+        store.db.run(&sql, [chat.0, rows.into()])?;
+        if store.db.changes() > 0 {
+            return Ok(true);
+        }
+    }
+    index::forget_some(store, chat, rows)
 }
 
 pub(crate) fn clear(store: &Store) -> Result<()> {
     index::clear(store)?;
-    TABLES.iter().try_for_each(|table| store.db.run(&format!("DELETE FROM {table}"), []))
+    TABLES.iter().try_for_each(|(table, _)| store.db.run(&format!("DELETE FROM {table}"), []))
 }

@@ -174,7 +174,7 @@ impl ProjectActor {
             _ = reply.send(copied.and_then(|replicas| actor.enter(entry, replicas)));
         });
         let mut forking = self.begin_forks(&origin, None, created, finish)?;
-        forking.holds_source = true;
+        forking.are_candidates = true;
         self.forkings.push_back(forking);
         Ok(entered)
     }

@@ -5,7 +5,7 @@ use std::mem;
 use std::sync::{Arc, Weak};
 
 use loompad_protocol::{Body, Code, Imported, Problem, Role};
-use loompad_store::{Reading, excerpt};
+use loompad_store::{Load, Reading, excerpt};
 use loompad_transcripts::{Deed, Entry, Source};
 use tokio::runtime::Handle;
 use tokio::task::{self, JoinHandle};
@@ -73,7 +73,7 @@ pub(super) struct Intake<'a> {
     slice: Slice,
     slice_bytes: usize,
     slices: u32,
-    is_long: bool,
+    load: Load,
     /// What an agent said last, unless the user has spoken since.
     reply: String,
     /// Its slices stay if it fails, so each ends at a mark, from which the next reading goes on.
@@ -99,7 +99,7 @@ impl<'a> Intake<'a> {
             slice: Vec::new(),
             slice_bytes: 0,
             slices: 0,
-            is_long,
+            load: if is_long { Load::Bulk } else { Load::Usual },
             reply: String::new(),
             is_news: destination.is_news(),
             committing: None,
@@ -116,7 +116,7 @@ impl<'a> Intake<'a> {
             return Ok(());
         }
         let last_is_mark = matches!(self.slice.last(), Some((Entry::Reached(_), _)));
-        let full = if self.is_long { LONG_SLICE_BYTES } else { SLICE_BYTES };
+        let full = if self.load == Load::Bulk { LONG_SLICE_BYTES } else { SLICE_BYTES };
         if self.slice_bytes >= full && (last_is_mark || !self.is_news) {
             self.send_slice()?;
         } else if last_is_mark && matches!(entry, Entry::Reached(_)) {
@@ -133,8 +133,9 @@ impl<'a> Intake<'a> {
         let (slice, skipped) = (mem::take(&mut self.slice), mem::take(&mut self.skipped));
         let (mut destination, source) =
             (self.take_destination()?, self.source.take().ok_or_else(stopped)?);
+        let load = self.load;
         self.project.call_blocking(move |actor| {
-            let chat = actor.finish_import(&mut destination, slice, &source);
+            let chat = actor.finish_import(&mut destination, slice, load, &source);
             let chat = chat.inspect_err(|_| actor.abandon_import(&destination))?;
             Ok(Imported {
                 chat,
@@ -165,9 +166,12 @@ impl<'a> Intake<'a> {
         let (project, mut destination) = (self.project.clone(), self.take_destination()?);
         let slice = mem::take(&mut self.slice);
         (self.slice_bytes, self.slices) = (0, self.slices + 1);
-        self.is_long |= self.slices >= SHORT_SLICES;
+        let load = self.load;
+        if self.slices >= SHORT_SLICES {
+            self.load = Load::Bulk;
+        }
         let commit = move |actor: &mut ProjectActor| {
-            let outcome = actor.commit_slice(&mut destination, slice);
+            let outcome = actor.commit_slice(&mut destination, slice, load);
             Ok((destination, outcome))
         };
         self.committing = Some(tokio::spawn(async move { project.call(commit).await }));
@@ -185,9 +189,7 @@ impl<'a> Intake<'a> {
     }
 
     fn take_destination(&mut self) -> Result<Destination> {
-        let mut destination = self.destination.take().ok_or_else(stopped)?;
-        destination.is_long = self.is_long;
-        Ok(destination)
+        self.destination.take().ok_or_else(stopped)
     }
 }
 

@@ -17,7 +17,7 @@ use std::pin::pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use futures_util::{Stream, StreamExt};
-use loompad_protocol::{ChatId, Code, Import, ImportProgress, Imported, NewChat, Problem};
+use loompad_protocol::{Code, Import, ImportProgress, Imported, NewChat, Problem};
 use loompad_store::Error;
 use loompad_transcripts::{Contents, Scope, Source, identify};
 use tempfile::NamedTempFile;
@@ -26,7 +26,7 @@ pub(super) use self::catching_up::CatchUp;
 use self::intake::{Intake, Interest};
 use self::slices::Destination;
 use super::{ProjectActor, ProjectHandle};
-use crate::{Result, now};
+use crate::Result;
 
 /// The folder, within a project's, of files that are being received.
 const INCOMING: &str = "incoming";
@@ -116,15 +116,6 @@ impl ProjectActor {
         _ = fs::remove_dir_all(self.folder.join(INCOMING));
         self.store().unfinished_imports()?.into_iter().for_each(|chat| self.discard(chat));
         Ok(())
-    }
-
-    /// If this fails, the chat stays hidden until the project is next opened.
-    pub(super) fn discard(&mut self, chat: ChatId) {
-        let store = self.store();
-        match store.delete_chat(now(), chat).and_then(|it| store.sweep_artifacts().map(|()| it)) {
-            Ok(deletion) => self.journal.publish(deletion.event),
-            Err(error) => tracing::warn!(%chat, %error, "cannot remove an unfinished import"),
-        }
     }
 
     fn incoming_folder(&self) -> Result<PathBuf> {

@@ -7,7 +7,9 @@ use loompad_protocol::{
     AgentId, Author, Body, Chat, ChatId, Code, Event, EventId, Mark, MemoryKind, Millis, NewChat,
     Note, Problem, Reply, Role, RunId, Scope, Settlement, limits,
 };
-use loompad_store::{Durability, NewEvent, Reading, Store, Transaction, excerpt, mask_secrets};
+use loompad_store::{
+    Durability, Load, NewEvent, Reading, Store, Transaction, excerpt, mask_secrets,
+};
 use loompad_transcripts::{Deed, Entry, File, Source};
 
 use crate::project::ProjectActor;
@@ -36,8 +38,6 @@ pub(super) struct Destination {
     title: Option<String>,
     decisions: Vec<(Author, String)>,
     session: Option<Session>,
-    /// The search index does not keep up with it.
-    pub is_long: bool,
     pub rows: u32,
 }
 
@@ -64,7 +64,6 @@ impl Destination {
             title: None,
             decisions: Vec::new(),
             session: None,
-            is_long: false,
             rows: 0,
         }
     }
@@ -100,8 +99,13 @@ impl Destination {
 }
 
 impl ProjectActor {
-    pub(super) fn commit_slice(&mut self, to: &mut Destination, slice: Slice) -> Result<()> {
-        self.write(to, Durability::Crash, |writer| writer.take_all(slice))
+    pub(super) fn commit_slice(
+        &mut self,
+        to: &mut Destination,
+        slice: Slice,
+        load: Load,
+    ) -> Result<()> {
+        self.write(to, Durability::Crash, load, |writer| writer.take_all(slice))
     }
 
     /// Commits the last slice, and shows the new chats with it.
@@ -109,9 +113,10 @@ impl ProjectActor {
         &mut self,
         to: &mut Destination,
         slice: Slice,
+        load: Load,
         source: &Source,
     ) -> Result<Chat> {
-        let chat = self.write(to, Durability::PowerLoss, |writer| {
+        let chat = self.write(to, Durability::PowerLoss, load, |writer| {
             writer.take_all(slice)?;
             writer.finish()?.ok_or_else(|| source.invalid("it holds no conversation"))
         })?;
@@ -127,6 +132,7 @@ impl ProjectActor {
         &mut self,
         to: &mut Destination,
         durability: Durability,
+        load: Load,
         fill: impl FnOnce(&mut Writer) -> Result<T>,
     ) -> Result<T> {
         self.journal.flush()?;
@@ -144,7 +150,7 @@ impl ProjectActor {
             unmarked: 0,
         };
         let filled = fill(&mut writer)?;
-        let (advanced, last) = writer.commit()?;
+        let (advanced, last) = writer.commit(load)?;
         if let Some(Session { chat: Some(chat), agent, id, .. }) = to.session.clone()
             && advanced.rows > to.rows
             && let Some(process) = self.processes.get_mut(&Seat { chat, agent })
@@ -173,12 +179,8 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn commit(self) -> Result<(Destination, Option<Event>)> {
-        if self.to.is_long {
-            self.transaction.commit_unindexed()?;
-        } else {
-            self.transaction.commit()?;
-        }
+    fn commit(self, load: Load) -> Result<(Destination, Option<Event>)> {
+        self.transaction.commit_as(load)?;
         Ok((self.to, self.last))
     }
 

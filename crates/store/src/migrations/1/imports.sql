@@ -1,4 +1,5 @@
--- Every native session that a chat has been bound to, and how far Loom has read it.
+-- Every native session that a chat has been bound to, and how far Loom has read it. In a chat
+-- from an export or a backup, `epoch` is 0.
 CREATE TABLE native_sessions (
     session TEXT NOT NULL,
     chat    INTEGER NOT NULL,

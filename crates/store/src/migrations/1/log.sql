@@ -12,6 +12,14 @@ CREATE TABLE events (
 CREATE INDEX events_by_chat ON events (chat);
 CREATE INDEX events_by_artifact ON events (artifact) WHERE artifact IS NOT NULL;
 
+-- The deleted chats that still have rows. Their events up to `through` are no longer in the log.
+CREATE TABLE unerased (
+    chat    INTEGER PRIMARY KEY,
+    through INTEGER NOT NULL
+) STRICT;
+CREATE VIEW live_events AS SELECT * FROM events
+    WHERE NOT EXISTS (SELECT 1 FROM unerased WHERE unerased.chat = events.chat AND id <= through);
+
 -- Text that is still streaming. A crash turns it into a partial message.
 CREATE TABLE drafts (
     run     INTEGER NOT NULL,

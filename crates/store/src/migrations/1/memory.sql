@@ -41,3 +41,9 @@ CREATE TABLE shared_memories (
     as_of  INTEGER,
     PRIMARY KEY (chat, agent, memory)
 ) STRICT, WITHOUT ROWID;
+
+-- The packets and look-ups that may quote a memory.
+CREATE TABLE quoting_events (
+    id   INTEGER PRIMARY KEY,
+    chat INTEGER NOT NULL
+) STRICT;

@@ -126,5 +126,7 @@ CREATE TABLE passages (
 CREATE VIRTUAL TABLE terms USING fts5 (
     text, content = '', contentless_delete = 1, detail = none, tokenize = "ascii tokenchars '_'"
 );
+-- Otherwise a long chat's deletion would write the index anew ten times on its way.
+INSERT INTO terms (terms, rank) VALUES ('deletemerge', 0);
 CREATE TABLE indexed (through INTEGER NOT NULL) STRICT;
 INSERT INTO indexed VALUES (0);

@@ -19,9 +19,12 @@ CREATE TABLE chats (
     baton_taken INTEGER,
     baton_agent TEXT,
     snapshot    TEXT,
+    forked_from INTEGER,
     importing   INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX chats_by_tree ON chats (tree, selected);
+CREATE INDEX batons ON chats (tree, baton_taken) WHERE baton_taken;
+CREATE INDEX forks ON chats (forked_from) WHERE forked_from IS NOT NULL;
 CREATE INDEX importing_chats ON chats (importing) WHERE importing;
 
 CREATE TABLE pins (
