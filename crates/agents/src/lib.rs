@@ -16,7 +16,6 @@ pub mod claude;
 pub mod codex;
 mod errand;
 mod framing;
-pub mod hunk;
 mod meter;
 mod native;
 mod report;

@@ -17,6 +17,8 @@ mod event;
 mod files;
 mod github;
 mod helper;
+#[cfg(feature = "hunk")]
+pub mod hunk;
 mod ids;
 mod import;
 mod ledger;

@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use loompad_protocol::{Approval, Change, FileEdit, ToolCall, ToolKind};
+use loompad_protocol::{Approval, Change, FileEdit, ToolCall, ToolKind, hunk};
 
 use super::wire::{Tool, ToolContent};
-use crate::hunk;
 
 impl Tool {
     pub fn update(&mut self, newer: Self) {

@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use loompad_protocol::{Change, FileEdit, ToolCall, ToolKind, ToolResult, ToolStatus};
+use loompad_protocol::{Change, FileEdit, ToolCall, ToolKind, ToolResult, ToolStatus, hunk};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::asks::QUESTION_TOOL;
 use super::plan::{self, Plan};
 use super::wire::{Block, ResultMeta, ToolOutput, ToolUse, User};
-use crate::{Outbox, Report, hunk};
+use crate::{Outbox, Report};
 
 /// The calls that await their results.
 pub struct Tools {

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use loompad_protocol::{Change, FileEdit, ToolCall, ToolKind, ToolResult, ToolStatus};
+use loompad_protocol::{Change, FileEdit, ToolCall, ToolKind, ToolResult, ToolStatus, hunk};
 
 use super::wire::{ChangeKind, FileChange, Item, ItemKind, McpError, Status};
-use crate::{Outbox, Report, hunk};
+use crate::{Outbox, Report};
 
 /// The calls that await their results. A command can outlast its turn.
 #[derive(Default)]

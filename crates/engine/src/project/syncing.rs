@@ -5,11 +5,10 @@ use std::io::{self, ErrorKind};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use loompad_agents::hunk;
 use loompad_brain::memory::with_memories;
 use loompad_protocol::limits::SETUP_FILE_BYTES;
 use loompad_protocol::{
-    Author, Code, Memory, MemoryId, MemoryKind, MemorySync, Problem, Scope, SyncProposal,
+    Author, Code, Memory, MemoryId, MemoryKind, MemorySync, Problem, Scope, SyncProposal, hunk,
 };
 use sha2::{Digest, Sha256};
 

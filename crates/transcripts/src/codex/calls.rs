@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use loompad_agents::hunk;
-use loompad_protocol::{Body, Change, FileEdit, PlanStep, ToolCall, ToolKind, ToolStatus};
+use loompad_protocol::{Body, Change, FileEdit, PlanStep, ToolCall, ToolKind, ToolStatus, hunk};
 use serde::Deserialize;
 use serde_json::Value;
 

@@ -1,8 +1,7 @@
 //! The completed items of a current rollout.
 
 use loompad_agents::codex::{mcp_name, unwrap_shell};
-use loompad_agents::hunk;
-use loompad_protocol::{Body, Change, FileEdit, ToolCall, ToolKind, ToolResult, ToolStatus};
+use loompad_protocol::{Body, Change, FileEdit, ToolCall, ToolKind, ToolResult, ToolStatus, hunk};
 use serde_json::Value;
 
 use crate::Result;

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use loompad_agents::{hunk, opencode};
-use loompad_protocol::{Body, Change, FileEdit, ToolCall, ToolKind, ToolStatus};
+use loompad_agents::opencode;
+use loompad_protocol::{Body, Change, FileEdit, ToolCall, ToolKind, ToolStatus, hunk};
 use serde_json::Value;
 
 use crate::Result;

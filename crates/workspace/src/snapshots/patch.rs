@@ -3,8 +3,7 @@
 use std::fmt::Write;
 
 use bstr::{BStr, ByteSlice};
-use similar::group_diff_ops;
-use similar::udiff::UnifiedHunkHeader;
+use loompad_protocol::hunk;
 
 use super::compare::Difference;
 use super::error::Result;
@@ -12,8 +11,6 @@ use super::listing::Mode;
 use super::path;
 use super::store::Store;
 use super::text::{Differ, LineDiff};
-
-const CONTEXT_LINES: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Patch {
@@ -67,23 +64,11 @@ fn write_section(
     match differ.diff(&old, &new) {
         _ if old == new => {}
         None => _ = writeln!(text, "Binary files {a} and {b} differ"),
-        Some(diff) => {
+        Some(LineDiff { old, new, ops }) => {
             // The tab tells `patch` where a name with a space in it ends.
             let end = |name: &str| if name.contains(' ') { "\t" } else { "" };
             _ = writeln!(text, "--- {a}{}\n+++ {b}{}", end(a), end(b));
-            write_hunks(text, diff);
-        }
-    }
-}
-
-fn write_hunks(text: &mut String, LineDiff { old, new, ops }: LineDiff) {
-    for hunk in group_diff_ops(ops, CONTEXT_LINES) {
-        _ = writeln!(text, "{}", UnifiedHunkHeader::new(&hunk));
-        for change in hunk.iter().flat_map(|op| op.iter_changes(&old, &new)) {
-            _ = write!(text, "{}{}", change.tag(), change.value().as_bstr());
-            if !text.ends_with('\n') {
-                text.push_str("\n\\ No newline at end of file\n");
-            }
+            hunk::write(text, &old, &new, ops);
         }
     }
 }

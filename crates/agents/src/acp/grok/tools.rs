@@ -1,10 +1,9 @@
 //! Grok's tool calls, much of which it tells only in `_meta` and in their raw output.
 
-use loompad_protocol::{Change, FileEdit, ToolResult, ToolStatus};
+use loompad_protocol::{Change, FileEdit, ToolResult, ToolStatus, hunk};
 use serde_json::Value;
 
 use crate::acp::wire::{self, Location, Tool};
-use crate::hunk;
 
 pub(super) fn mend(update: &mut Tool) {
     update.mark_new_files();

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use jiff::Timestamp;
-use loompad_protocol::{Change, Code, FileEdit, PlanStep, Problem, ToolResult, TurnOptions, Usage};
+use loompad_protocol::{
+    Change, Code, FileEdit, PlanStep, Problem, ToolResult, TurnOptions, Usage, hunk,
+};
 use serde_json::Value;
 
 use crate::acp::failure::{self, Retry};
@@ -11,7 +13,7 @@ use crate::acp::profile::{Habits, Profile, Signal};
 use crate::acp::settings::Settings;
 use crate::acp::wire::{Location, Tool, TurnEnd};
 use crate::rpc::RpcError;
-use crate::{Invocation, Launch, hunk};
+use crate::{Invocation, Launch};
 
 #[derive(Default)]
 pub(super) struct V1 {

@@ -1,10 +1,10 @@
-//! Unified diffs, for where an agent gives only a file's content.
+//! The hunks of a unified diff, as a [`FileEdit`](crate::FileEdit) and a patch hold them.
 
 use std::fmt::{Display, Write};
 use std::time::{Duration, Instant};
 
 use similar::udiff::UnifiedHunkHeader;
-use similar::{Algorithm, capture_diff_slices_deadline, group_diff_ops};
+use similar::{Algorithm, DiffOp, capture_diff_slices_deadline, group_diff_ops};
 
 /// After this, a diff is finished coarsely. It is still correct.
 const DIFF_TIME: Duration = Duration::from_millis(200);
@@ -12,17 +12,24 @@ const DIFF_TIME: Duration = Duration::from_millis(200);
 const CONTEXT_LINES: usize = 3;
 
 pub fn between(old: &str, new: &str) -> String {
-    let [old, new] = [old, new].map(|text| Vec::from_iter(text.split_inclusive('\n')));
+    let [old, new] = [old, new]
+        .map(|text| Vec::from_iter(text.as_bytes().split_inclusive(|&byte| byte == b'\n')));
     let deadline = Some(Instant::now() + DIFF_TIME);
     let ops = capture_diff_slices_deadline(Algorithm::Myers, &old, &new, deadline);
     let mut hunks = String::new();
+    write(&mut hunks, &old, &new, ops);
+    hunks
+}
+
+/// Adds the hunks for `ops`, which lead from the `old` lines to the `new`, each with its line end.
+/// What is not UTF-8 shows as U+FFFD.
+pub fn write(hunks: &mut String, old: &[&[u8]], new: &[&[u8]], ops: Vec<DiffOp>) {
     for hunk in group_diff_ops(ops, CONTEXT_LINES) {
         _ = writeln!(hunks, "{}", UnifiedHunkHeader::new(&hunk));
-        for change in hunk.iter().flat_map(|op| op.iter_changes(&old, &new)) {
-            add_line(&mut hunks, change.tag(), change.value());
+        for change in hunk.iter().flat_map(|op| op.iter_changes(old, new)) {
+            add_line(hunks, change.tag(), &String::from_utf8_lossy(change.value()));
         }
     }
-    hunks
 }
 
 pub fn added(content: &str) -> String {
