@@ -125,8 +125,9 @@ impl Sandbox {
         }
     }
 
-    /// An agent that is started with a login shell's environment must find the same model.
-    fn write_profiles(&self) {
+    /// An agent that is started with a login shell's environment must find the same model. Setting
+    /// `PATH` does this too.
+    pub fn write_profiles(&self) {
         let export = |(name, value): (&String, &String)| {
             let unless_set =
                 if name == "PATH" { String::new() } else { format!("[ \"${name}\" ] || ") };

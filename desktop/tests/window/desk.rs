@@ -44,9 +44,7 @@ impl Desk {
         desk.loom.set_env("GSETTINGS_BACKEND", "memory");
         desk.serve(desk.command("openbox").args(["--startup", "echo ready"]));
         // A message from the window brings no environment, so its agent gets the login shell's.
-        let export = |(name, value)| format!("export {name}='{value}'\n");
-        let profile: String = desk.env().into_iter().map(export).collect();
-        desk.write(desk.home().join(".bash_profile"), profile);
+        desk.write_profiles();
         desk.install_script("xdg-open", "#!/bin/sh\necho \"$1\" >> \"$HOME/opened\"\n");
         desk
     }
