@@ -85,6 +85,11 @@ pub trait Adapter: Sync {
         None
     }
 
+    /// How to tell, without a model call or a lasting effect, that it is signed out. It may block.
+    fn sign_in_check(&self, _launch: &Launch) -> Option<SignInCheck> {
+        None
+    }
+
     /// What the agent's files show of [`Resume::unsettled`](crate::Resume::unsettled). It may block,
     /// and runs before the process starts. `None` leaves [`Report::Settled`] to the dialogue.
     fn settle(&self, _launch: &Launch) -> Option<Delivery> {
@@ -129,6 +134,14 @@ pub struct Product {
     pub billing: &'static [&'static str],
     /// The versions that it is tested with: one for each major version, the newest first.
     pub tested: &'static [&'static str],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SignInCheck {
+    /// Its handshake fails if it is signed out.
+    Handshake,
+    /// With these arguments, its program then prints `signed_out`.
+    Command { arguments: &'static [&'static str], signed_out: &'static str },
 }
 
 /// What an adapter adds to a [`Launch`].

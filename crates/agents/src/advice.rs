@@ -6,7 +6,22 @@ use loompad_protocol::{Code, Problem};
 
 use crate::{Product, Report};
 
+/// Words the next step for an agent that ran apart from any chat, where there is no request to
+/// retry or interrupt. `again` is the command that tries once more.
+pub fn outside_a_chat(problem: Problem, again: &str) -> Problem {
+    let hint = match problem.code {
+        Code::Limited | Code::Overloaded => Some(format!("Run `{again}` later.")),
+        Code::Silent => Some(format!("Check the network, then run `{again}`.")),
+        _ => problem.hint.as_ref().map(|hint| hint.replace("loom retry", again)),
+    };
+    Problem { hint, ..problem }
+}
+
 impl Product {
+    pub fn signed_out(&self) -> Problem {
+        self.problem(Code::SignedOut, "it has no credentials")
+    }
+
     pub(crate) fn problem(&self, code: Code, cause: impl Display) -> Problem {
         let Self { name, program, sign_in, .. } = self;
         let elsewhere = "or go on with another agent: `loom retry -a AGENT`";
@@ -40,6 +55,13 @@ impl Product {
             ),
         };
         Problem::new(code, format!("{name} {what}: {cause}")).hint(hint)
+    }
+
+    pub(crate) fn blocked_prompt(&self, reason: Option<&str>) -> Problem {
+        let reason = reason.map(|reason| format!(": {reason}")).unwrap_or_default();
+        let message = format!("{} did not pass the message to its model{reason}", self.name);
+        Problem::new(Code::Forbidden, message)
+            .hint("Check your `UserPromptSubmit` hooks, then run `loom retry`.")
     }
 
     pub(crate) fn unknown_command<'a>(

@@ -29,6 +29,7 @@ mod version;
 
 pub use acp::opencode;
 pub use adapter::*;
+pub use advice::outside_a_chat;
 pub use bridge::{Bridge, DevToolsTarget, bridges, presence};
 pub use check::Checker;
 pub use errand::{Errand, Returned, errand_model};

@@ -1,5 +1,6 @@
 mod backups;
 mod bridges;
+mod checkups;
 mod trials;
 mod upkeep;
 
@@ -9,9 +10,8 @@ use std::sync::Arc;
 
 use futures_util::future::join_all;
 use loompad_protocol::{
-    Agent, AgentCommand, AgentId, Checkup, Code, Environment, Finding, Helper, HelperChoice,
-    Lookup, Model, NewAgent, Origin, Overview, Place, Problem, Project, ProjectId, ProjectState,
-    Setting,
+    Agent, AgentCommand, AgentId, Code, Environment, Finding, Helper, HelperChoice, Lookup, Model,
+    NewAgent, Origin, Overview, Place, Problem, Project, ProjectId, ProjectState, Setting,
 };
 use tokio::sync::{Mutex, Notify, watch};
 use tokio::task::block_in_place;
@@ -195,11 +195,6 @@ impl Engine {
     pub async fn agents(&self, origin: Origin) -> Result<Vec<Agent>> {
         let Surroundings { config, env, .. } = self.surroundings(origin).await?;
         Ok(config.agents.iter().map(|agent| agent.describe(&env)).collect())
-    }
-
-    pub async fn checkups(&self, origin: Origin) -> Result<Vec<Checkup>> {
-        let Surroundings { config, env, .. } = self.surroundings(origin).await?;
-        Ok(join_all(config.agents.iter().map(|agent| agent.checkup(&env))).await)
     }
 
     pub async fn models(&self, name: &AgentId, origin: Origin) -> Result<Vec<Model>> {

@@ -3,7 +3,7 @@
 use std::env;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::{Output, Stdio};
 use std::time::Duration;
 
 use loompad_protocol::{Environment, SERVICE_VARIABLE};
@@ -104,6 +104,19 @@ pub async fn output_of(
     env: &Environment,
     input: &[u8],
 ) -> Result<String, String> {
+    let Output { status, stdout, stderr } = run_briefly(command, env, input).await?;
+    if status.success() {
+        return Ok(String::from_utf8_lossy(&stdout).into());
+    }
+    Err(format!("{status}: {}", loompad_store::excerpt(&String::from_utf8_lossy(&stderr))))
+}
+
+/// As [`output_of`], whatever its exit status.
+pub(crate) async fn run_briefly(
+    command: &mut Command,
+    env: &Environment,
+    input: &[u8],
+) -> Result<Output, String> {
     const DEADLINE: Duration = Duration::from_secs(15);
     command.env_clear().envs(env).kill_on_drop(true);
     let run = async {
@@ -115,14 +128,7 @@ pub async fn output_of(
         futures_util::future::join(write, child.wait_with_output()).await.1
     };
     match tokio::time::timeout(DEADLINE, run).await {
-        Ok(Ok(output)) if output.status.success() => {
-            Ok(String::from_utf8_lossy(&output.stdout).into())
-        }
-        Ok(Ok(output)) => {
-            let stderr = loompad_store::excerpt(&String::from_utf8_lossy(&output.stderr));
-            Err(format!("{}: {stderr}", output.status))
-        }
-        Ok(Err(error)) => Err(error.to_string()),
+        Ok(output) => output.map_err(|error| error.to_string()),
         Err(_) => Err(format!("no answer in {} seconds", DEADLINE.as_secs())),
     }
 }

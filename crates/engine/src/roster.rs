@@ -1,16 +1,15 @@
-//! From an agent's config to its program: finding it, checking it, launching it.
+//! From an agent's config to its program: finding it, and launching it.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use loompad_agents::{Launch, Report, Session, Supervisor};
-use loompad_protocol::{Agent, AgentCommand, Checkup, Code, Environment, Model, Problem};
-use tokio::process::Command;
+use loompad_agents::{Launch, Report, Session, Supervisor, outside_a_chat};
+use loompad_protocol::{Agent, AgentCommand, Code, Environment, Model, Problem};
 use tokio::time::timeout;
 
 use crate::Result;
 use crate::config::{AgentConfig, Config};
-use crate::environment::{find_program, output_of, search_path};
+use crate::environment::{find_program, search_path};
 
 /// How long an agent that is ready gets to list its commands. Some have none, and never say so.
 const LISTING_TIME: Duration = Duration::from_secs(10);
@@ -76,19 +75,6 @@ impl AgentConfig {
         })
     }
 
-    pub async fn checkup(&self, env: &Environment) -> Checkup {
-        let own_env = self.environment(env);
-        let variables = self.adapter.product().map_or(&[][..], |product| product.billing);
-        let is_set = |name: &&&str| own_env.get(**name).is_some_and(|value| !value.is_empty());
-        let billing = variables.iter().filter(is_set).map(|name| name.to_string()).collect();
-        let (version, problem) = match self.version(env).await {
-            Ok(version) => (version, None),
-            Err(problem) => (None, Some(problem)),
-        };
-        let untested = version.as_ref().and_then(|it| self.adapter.product()?.untested(it));
-        Checkup { agent: self.describe(env), version, untested, billing, problem }
-    }
-
     /// Starts the agent without a prompt, to hear what it offers.
     pub async fn models(&self, supervisor: &Supervisor, launch: Launch) -> Result<Vec<Model>> {
         let (session, mut reports) = Session::spawn(supervisor, self.adapter, launch);
@@ -99,7 +85,9 @@ impl AgentConfig {
                     offered = Ok(models);
                     session.close();
                 }
-                Report::Closed(Some(problem)) => return offered.or(Err(problem)),
+                Report::Closed(Some(problem)) => {
+                    return offered.or(Err(self.outside_a_chat(problem)));
+                }
                 _ => {}
             }
         }
@@ -124,7 +112,9 @@ impl AgentConfig {
                     offered = Ok(commands);
                     session.close();
                 }
-                Ok(Some(Report::Closed(Some(problem)))) => return offered.or(Err(problem)),
+                Ok(Some(Report::Closed(Some(problem)))) => {
+                    return offered.or(Err(self.outside_a_chat(problem)));
+                }
                 Ok(Some(_)) => {}
                 Ok(None) => return offered,
                 Err(_) => session.close(),
@@ -132,52 +122,40 @@ impl AgentConfig {
         }
     }
 
-    async fn version(&self, env: &Environment) -> Result<Option<String>> {
-        let program = self.program(env)?;
-        // Of any other program, Loom cannot know what `--version` would do.
-        if self.adapter.product().is_none() {
-            return Ok(None);
-        }
-        let mut command = Command::new(&program);
-        command.args(&self.command[1..]).arg("--version");
-        let output =
-            output_of(&mut command, &self.environment(env), b"").await.map_err(|cause| {
-                Problem::new(
-                    Code::AgentFailed,
-                    format!("`{} --version` failed: {cause}", program.display()),
-                )
-                .hint("Run that yourself to see more, or install the agent again.")
-            })?;
-        Ok(Some(loompad_store::excerpt(&output)))
-    }
-
     pub fn environment(&self, env: &Environment) -> Environment {
         env.clone().into_iter().chain(self.env.clone()).collect()
     }
 
     pub fn program(&self, env: &Environment) -> Result<PathBuf> {
-        let (name, program) = (&self.name, &self.command[0]);
-        let env = self.environment(env);
+        let (program, env) = (&self.command[0], self.environment(env));
         find_program(program, &env).ok_or_else(|| {
-            let place = if program.contains('/') {
-                String::new()
-            } else {
-                format!(" in {}", searched(&env))
-            };
-            let configure = format!("`loom config set agents.{name}.command '[\"/path/to/it\"]'`");
-            let hint = match self.adapter.product() {
-                Some(product) => format!(
+            let mut problem = self.missing();
+            if !program.contains('/') {
+                problem.message += &format!(" in {}", searched(&env));
+            }
+            problem
+        })
+    }
+
+    pub fn missing(&self) -> Problem {
+        let (name, program) = (&self.name, &self.command[0]);
+        let configure = format!("`loom config set agents.{name}.command '[\"/path/to/it\"]'`");
+        let hint = match self.adapter.product() {
+            Some(product) => {
+                format!(
                     "Install it with `{}`, or say where it is with {configure}.",
                     product.install
-                ),
-                None => format!("Say where it is with {configure}."),
-            };
-            Problem::new(
-                Code::AgentMissing,
-                format!("cannot start {name}: `{program}` was not found{place}"),
-            )
+                )
+            }
+            None => format!("Say where it is with {configure}."),
+        };
+        Problem::new(Code::AgentMissing, format!("cannot start {name}: `{program}` was not found"))
             .hint(hint)
-        })
+    }
+
+    /// For a problem of a process that served no request.
+    pub fn outside_a_chat(&self, problem: Problem) -> Problem {
+        outside_a_chat(problem, &format!("loom agent check {}", self.name))
     }
 }
 

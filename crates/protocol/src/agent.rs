@@ -81,6 +81,11 @@ pub struct Checkup {
     pub untested: Option<String>,
     /// Variables in its environment that decide who pays. If none, it uses its own sign-in.
     pub billing: Vec<String>,
+    /// The folders in which its program was looked for, if it is in none of them.
+    #[schema(value_type = Vec<String>)]
+    pub searched: Vec<PathBuf>,
+    /// That it is missing, does not run, or is signed out. A key that its provider refuses shows
+    /// only in a turn.
     pub problem: Option<Problem>,
 }
 

@@ -25,6 +25,7 @@ export function DiagnosticsPage({ origin }: { origin: Origin }): ReactNode {
   });
   const { data: settings = [], error } = useSettings(origin);
   const files = [...new Set(settings.flatMap(({ file }) => file ?? []))].join("\n");
+  const searched = [...new Set(checkups.data?.flatMap((checkup) => checkup.searched))].join(", ");
   return (
     <>
       <ul>
@@ -48,6 +49,7 @@ export function DiagnosticsPage({ origin }: { origin: Origin }): ReactNode {
         {checkups.data?.map((checkup) => (
           <AgentCheck key={checkup.name} checkup={checkup} />
         ))}
+        {searched && <Entry name="Searched" detail={searched} />}
       </ul>
       <Loaded query={checkups}>{() => null}</Loaded>
       <p className="small muted">

@@ -60,7 +60,8 @@ pub(super) fn problem(
 
 pub(super) fn cause(error: &RpcError) -> String {
     let message = error.message.trim_start_matches("Internal error: ");
-    match error.data.as_str().or(error.data["details"].as_str()) {
+    let data = &error.data;
+    match [data, &data["details"], &data["message"]].into_iter().find_map(Value::as_str) {
         Some(details) if message == "Internal error" => details.to_owned(),
         Some(details) => format!("{message}: {details}"),
         None => words(message),

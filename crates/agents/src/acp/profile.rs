@@ -80,13 +80,18 @@ pub(super) trait Profile: Send {
     }
 
     /// Takes a request of the agent that the protocol does not define.
-    fn serve(&self, _method: &str, _params: &Value, _in_turn: bool) -> Option<Served> {
+    fn serve(&mut self, _method: &str, _params: &Value, _in_turn: bool) -> Option<Served> {
         None
     }
 
     /// What a turn spent, by its last message.
     fn usage(&self, end: &TurnEnd) -> Option<Usage> {
         end.usage.map(Usage::from)
+    }
+
+    /// What a turn spent before it failed.
+    fn usage_until(&self, _error: &RpcError) -> Option<Usage> {
+        None
     }
 
     /// A failure that the agent passes off as an ordinary stop.

@@ -69,8 +69,7 @@ pub fn of_outcome(outcome: &Outcome, error: Option<&str>) -> Problem {
 
 /// Claude Code calls a turn a success when a hook kept its prompt from the model.
 pub fn of_blocked_prompt() -> Problem {
-    Problem::new(Code::Forbidden, format!("{} did not pass the message to its model", PRODUCT.name))
-        .hint("Check your `UserPromptSubmit` hooks, then run `loom retry`.")
+    PRODUCT.blocked_prompt(None)
 }
 
 /// The command's own output has said why.

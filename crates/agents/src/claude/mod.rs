@@ -22,7 +22,7 @@ use uuid::Uuid;
 
 use self::dialogue::ClaudeDialogue;
 pub use self::replay::Replay;
-use crate::{Adapter, Dialogue, Invocation, Launch, Product, ToolServer};
+use crate::{Adapter, Dialogue, Invocation, Launch, Product, SignInCheck, ToolServer};
 
 pub struct Claude;
 
@@ -101,6 +101,12 @@ impl Adapter for Claude {
 
     fn has_native_ui(&self) -> bool {
         true
+    }
+
+    /// A version without the command refuses the flag, where it would take the rest for a prompt.
+    fn sign_in_check(&self, _: &Launch) -> Option<SignInCheck> {
+        let arguments = &["auth", "status", "--json"];
+        Some(SignInCheck::Command { arguments, signed_out: r#""loggedIn": false"# })
     }
 
     fn settle(&self, launch: &Launch) -> Option<Delivery> {

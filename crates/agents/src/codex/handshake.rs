@@ -105,7 +105,7 @@ impl Setup {
             (Step::ReadAccount, result) => {
                 let result = result.unwrap_or_default();
                 if result["requiresOpenaiAuth"] == true && result["account"].is_null() {
-                    return Err(PRODUCT.problem(Code::SignedOut, "it has no credentials"));
+                    return Err(PRODUCT.signed_out());
                 }
                 self.uses_api_key = result["account"]["type"] == "apiKey";
                 Some(Step::ListModels)

@@ -16,7 +16,7 @@ mod wire;
 
 use self::dialogue::CodexDialogue;
 pub use self::items::{mcp_name, unwrap_shell};
-use crate::{Adapter, Dialogue, Invocation, Launch, Product, ToolServer};
+use crate::{Adapter, Dialogue, Invocation, Launch, Product, SignInCheck, ToolServer};
 
 pub struct Codex;
 
@@ -45,6 +45,11 @@ impl Adapter for Codex {
 
     fn command_marker(&self) -> Option<&'static str> {
         Some("CODEX_THREAD_ID")
+    }
+
+    /// `codex login status` knows nothing of a provider that needs no login.
+    fn sign_in_check(&self, _: &Launch) -> Option<SignInCheck> {
+        Some(SignInCheck::Handshake)
     }
 
     fn cheap_family(&self) -> Option<&'static str> {

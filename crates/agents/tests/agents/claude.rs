@@ -1,12 +1,12 @@
 //! What is particular to Claude Code.
 
-use loompad_agents::{Ending, Launch, Report, Turn};
+use loompad_agents::{Ending, Report, Turn};
 use loompad_protocol::{Change, Code, Delivery, StepStatus, ToolStatus, TurnOptions};
 use loompad_testkit::Agent::Claude;
 use loompad_testkit::{Failure, Gate, Reply, Sandbox};
 use serde_json::json;
 
-use crate::harness::{APPROVE, Driven, launch, turn};
+use crate::harness::{APPROVE, Driven, turn};
 
 fn with_effort(effort: &str) -> Turn {
     let options = TurnOptions { effort: Some(effort.into()), ..TurnOptions::default() };
@@ -24,8 +24,7 @@ async fn an_effort_lasts_one_turn_and_the_users_model_is_the_default() {
     }
     let refused = driven.run(with_effort("heroic")).await;
     driven.close().await;
-    let resumed = Launch { resume: driven.resume(), ..launch(&sandbox, Claude) };
-    Driven::start_with(&sandbox, "claude", resumed).await.say("Hi.").await;
+    driven.start_again(&sandbox, Claude).await.say("Hi.").await;
 
     let requests = sandbox.model().requests();
     let efforts: Vec<_> = requests.iter().map(|it| it.effort.as_deref().unwrap()).collect();
@@ -154,8 +153,7 @@ async fn a_prompt_that_it_has_already_answered_ends_without_running() {
     let (mut driven, prompt) = (Driven::start(&sandbox, Claude).await, turn("Hello."));
     driven.run(prompt.clone()).await;
     driven.close().await;
-    let resumed = Launch { resume: driven.resume(), ..launch(&sandbox, Claude) };
-    let mut driven = Driven::start_with(&sandbox, "claude", resumed).await;
+    let mut driven = driven.start_again(&sandbox, Claude).await;
 
     assert_eq!(driven.run(prompt).await.ending(), &Ending::Completed);
     assert_eq!(sandbox.model().requests().len(), 1);

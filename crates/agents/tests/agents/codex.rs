@@ -8,9 +8,7 @@ use loompad_testkit::Agent::Codex;
 use loompad_testkit::{Failure, Gate, Reply, Sandbox};
 use serde_json::json;
 
-use crate::harness::{Driven, launch, turn};
-
-const DENY: loompad_protocol::Reply = loompad_protocol::Reply::Deny { reason: None };
+use crate::harness::{DENY, Driven, launch, turn};
 
 fn with(options: TurnOptions) -> Turn {
     Turn { options, ..turn("Go.") }
@@ -51,8 +49,7 @@ async fn the_users_sandbox_is_back_after_full_mode_and_a_resume() {
     first.close().await;
     sandbox.model().script([Reply::shell("touch inside ../extra/allowed ../outside")]);
 
-    let resumed = Launch { resume: first.resume(), ..launch(&sandbox, Codex) };
-    let reports = Driven::start_with(&sandbox, "codex", resumed).await.say("Go.").await;
+    let reports = first.start_again(&sandbox, Codex).await.say("Go.").await;
 
     let made =
         ["inside", "../extra/allowed", "../outside"].map(|path| sandbox.read(path).is_some());
@@ -131,8 +128,7 @@ async fn a_grant_names_the_folder_and_the_tool() {
     }
     let reports = driven.finish().await;
 
-    let statuses: Vec<_> = reports.results().iter().map(|result| result.status).collect();
-    assert_eq!(statuses, [ToolStatus::Denied; 2]);
+    assert_eq!(reports.statuses(), [ToolStatus::Denied; 2]);
     assert!(!note.exists());
 }
 

@@ -5,7 +5,7 @@ use loompad_agents::{Ending, Launch, Report, Resume, Turn};
 use loompad_protocol::{Code, Delivery, PlanStep, Reply, StepStatus, ToolKind, ToolStatus};
 use loompad_testkit::{Sandbox, misbehaving_agent, wait_until};
 
-use crate::harness::{Driven, launch_of, turn};
+use crate::harness::{Driven, launch_of, startup_problem, turn};
 
 pub fn misbehaving(sandbox: &Sandbox, arguments: &[&str]) -> Launch {
     let arguments = arguments.iter().map(ToString::to_string).collect();
@@ -14,12 +14,6 @@ pub fn misbehaving(sandbox: &Sandbox, arguments: &[&str]) -> Launch {
 
 pub async fn start(sandbox: &Sandbox) -> Driven {
     Driven::start_with(sandbox, "acp", misbehaving(sandbox, &[])).await
-}
-
-pub async fn until_said(agent: &mut Driven, word: &str) {
-    let said =
-        |report: &Report| matches!(report, Report::Delta { text, .. } if text.trim() == word);
-    agent.until(|report| said(report).then_some(())).await;
 }
 
 #[tokio::test]
@@ -102,8 +96,7 @@ async fn what_cannot_start_says_why() {
         ),
     ];
     for (kind, launch, code, hint) in cases {
-        let reports = Driven::spawn(&sandbox, kind, launch).closed().await;
-        let [Report::Closed(Some(problem))] = &reports[..] else { panic!("{reports:#?}") };
+        let problem = startup_problem(&sandbox, kind, launch).await;
         assert_eq!(problem.code, code, "{problem:?}");
         assert!(problem.hint.as_ref().unwrap().contains(hint), "{problem:?}");
     }
@@ -170,7 +163,7 @@ async fn a_cancelled_prompt_is_not_taken_for_retained() {
     let sandbox = Sandbox::new();
     let mut agent = start(&sandbox).await;
     agent.prompt(turn("wait"));
-    until_said(&mut agent, "waiting").await;
+    agent.until_said("waiting").await;
     agent.session.interrupt();
     let reports = agent.finish().await;
     assert_eq!(reports.ending(), &Ending::Interrupted);

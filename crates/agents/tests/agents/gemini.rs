@@ -1,12 +1,15 @@
 //! What is particular to Gemini CLI: folder trust, its policies, and its ways with ACP.
 
-use loompad_agents::{Launch, Report, Turn};
+use std::sync::mpsc;
+use std::{fs, thread};
+
+use loompad_agents::{Report, SignInCheck};
 use loompad_protocol::{Code, Delivery, ToolKind, ToolStatus};
-use loompad_testkit::{Agent, Failure, Reply, Sandbox};
+use loompad_testkit::{Agent, Failure, PATIENCE, Reply, Sandbox};
 use serde_json::json;
 
 use crate::abilities::tools::with_tools;
-use crate::harness::{Driven, launch, turn};
+use crate::harness::{Driven, adapter, launch, native, startup_problem};
 
 #[tokio::test]
 async fn an_untrusted_folder_stays_so_and_costs_looms_tools() {
@@ -35,14 +38,15 @@ async fn read_only_outranks_a_policy_that_allows_all_and_keeps_its_denials() {
     let read =
         |name| Reply::tool("read_file", json!({ "file_path": sandbox.write(name, "heron") }));
     sandbox.model().script([Reply::shell("touch made"), read("secret"), read("notes")]);
-    let launch = Launch { read_only: true, ..launch(&sandbox, Agent::Gemini) };
-    let mut agent = Driven::start_with(&sandbox, "gemini", launch).await;
+    let mut agent = Driven::start_read_only(&sandbox, Agent::Gemini).await;
 
     let reports = agent.say("Go.").await;
-    let init = agent.run(Turn { native: true, ..turn("/init") }).await;
+    let init = agent.run(native("/init")).await;
 
-    let statuses: Vec<_> = reports.results().iter().map(|result| result.status).collect();
-    assert!(statuses.ends_with(&[ToolStatus::Denied, ToolStatus::Succeeded]), "{reports:#?}");
+    assert!(
+        reports.statuses().ends_with(&[ToolStatus::Denied, ToolStatus::Succeeded]),
+        "{reports:#?}"
+    );
     assert_eq!(sandbox.model().last_request().text().matches("heron").count(), 1);
     assert_eq!(init.failure().code, Code::Invalid);
     assert_eq!([sandbox.read("made"), sandbox.read("GEMINI.md")], [None, None]);
@@ -112,8 +116,37 @@ async fn without_a_key_it_is_signed_out() {
     let mut sandbox = Sandbox::new();
     sandbox.remove_env("GEMINI_API_KEY");
 
-    let reports = Driven::spawn(&sandbox, "gemini", launch(&sandbox, Agent::Gemini)).closed().await;
+    let problem = startup_problem(&sandbox, "gemini", launch(&sandbox, Agent::Gemini)).await;
 
-    let [Report::Closed(Some(problem))] = &reports[..] else { panic!("{reports:#?}") };
     assert_eq!(problem.code, Code::SignedOut);
+}
+
+#[test]
+fn only_regular_files_are_read_as_its_settings() {
+    let sandbox = Sandbox::new();
+    let settings = sandbox.write(".gemini/settings.json", r#"{ "policyPaths": [] }"#);
+    let passes_a_policy = || {
+        let (launch, (sender, started)) = (launch(&sandbox, Agent::Gemini), mpsc::channel());
+        thread::spawn(move || sender.send(adapter("gemini").start(&launch).0));
+        let invocation = started.recv_timeout(PATIENCE).expect("it should not wait for a writer");
+        invocation.arguments.iter().any(|argument| argument.starts_with("--policy"))
+    };
+    assert!(!passes_a_policy());
+
+    fs::remove_file(&settings).unwrap();
+    assert!(sandbox.command("mkfifo").arg(&settings).status().unwrap().success());
+
+    assert!(passes_a_policy());
+}
+
+#[test]
+fn its_sign_in_is_checked_only_where_that_opens_no_browser() {
+    let sandbox = Sandbox::new();
+    let check = || adapter("gemini").sign_in_check(&launch(&sandbox, Agent::Gemini));
+    assert_eq!(check(), Some(SignInCheck::Handshake));
+
+    let auth = json!({ "auth": { "selectedType": "oauth-personal" } });
+    sandbox.configure(Agent::Gemini, json!({ "security": auth }));
+
+    assert_eq!(check(), None);
 }

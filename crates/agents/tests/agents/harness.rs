@@ -9,14 +9,17 @@ use loompad_agents::{
     Abilities, Adapter, AskKey, Ending, Launch, Report, Resume, Session, Supervisor, Turn,
 };
 use loompad_protocol::{
-    AgentCommand, Approval, Channel, FileEdit, Model, Problem, Question, Reply, ToolResult,
-    TurnOptions, Usage,
+    AgentCommand, Approval, Channel, Delivery, FileEdit, Model, Problem, Question, Reply,
+    ToolResult, ToolStatus, TurnOptions, Usage,
 };
 use loompad_testkit::{Agent, PATIENCE, Sandbox};
 use serde_json::Value;
 use tokio::sync::mpsc::Receiver;
 
 pub const APPROVE: Reply = Reply::Approve { for_chat: false };
+pub const DENY: Reply = Reply::Deny { reason: None };
+/// That of a [`native`] turn.
+pub const PACKET: &str = "What went before.";
 
 /// A session, and all that it has reported.
 pub struct Driven {
@@ -38,6 +41,18 @@ impl Driven {
         let mut driven = Self::spawn(sandbox, kind, launch);
         driven.until(|report| matches!(report, Report::Ready { .. }).then_some(())).await;
         driven
+    }
+
+    /// Starts a real agent that may not write, with a new session.
+    pub async fn start_read_only(sandbox: &Sandbox, agent: Agent) -> Self {
+        let launch = Launch { read_only: true, ..launch(sandbox, agent) };
+        Self::start_with(sandbox, agent.name(), launch).await
+    }
+
+    /// Starts the next process of a real agent on this one's session.
+    pub async fn start_again(&self, sandbox: &Sandbox, agent: Agent) -> Self {
+        let launch = Launch { resume: self.resume(), ..launch(sandbox, agent) };
+        Self::start_with(sandbox, agent.name(), launch).await
     }
 
     /// Does not wait for anything.
@@ -123,6 +138,11 @@ impl Driven {
         .await
     }
 
+    pub async fn until_said(&mut self, word: &str) {
+        let said = |it: &Report| matches!(it, Report::Delta { text, .. } if text.trim() == word);
+        self.until(|report| said(report).then_some(())).await;
+    }
+
     /// Reads until `pick` takes a report. The turn or the session must not end first.
     pub async fn until<T>(&mut self, mut pick: impl FnMut(&Report) -> Option<T>) -> T {
         loop {
@@ -170,6 +190,13 @@ impl Driven {
     }
 }
 
+/// Why an agent does not start. It must report nothing else.
+pub async fn startup_problem(sandbox: &Sandbox, kind: &str, launch: Launch) -> Problem {
+    let reports = Driven::spawn(sandbox, kind, launch).closed().await;
+    let [Report::Closed(Some(problem))] = &reports[..] else { panic!("{reports:#?}") };
+    problem.clone()
+}
+
 /// A writing launch of a real agent, with a new session.
 pub fn launch(sandbox: &Sandbox, agent: Agent) -> Launch {
     launch_of(sandbox, &sandbox.program(agent))
@@ -201,6 +228,11 @@ pub fn turn(text: &str) -> Turn {
         native: false,
         images: Vec::new(),
     }
+}
+
+/// A turn that names one of the agent's own commands.
+pub fn native(text: &str) -> Turn {
+    Turn { native: true, packet: PACKET.into(), ..turn(text) }
 }
 
 pub fn supervisor(sandbox: &Sandbox) -> Supervisor {
@@ -276,6 +308,19 @@ impl Reports {
 
     pub fn results(&self) -> Vec<&ToolResult> {
         pick!(self, Report::ToolResult(result) => result).collect()
+    }
+
+    pub fn statuses(&self) -> Vec<ToolStatus> {
+        pick!(self, Report::ToolResult(result) => result.status).collect()
+    }
+
+    pub fn deliveries(&self) -> Vec<Delivery> {
+        pick!(self, Report::Delivery(delivery) => *delivery).collect()
+    }
+
+    /// What each approval was asked for.
+    pub fn subjects(&self) -> Vec<&str> {
+        pick!(self, Report::Approval { approval, .. } => &*approval.subject).collect()
     }
 
     pub fn edits(&self) -> Vec<&FileEdit> {

@@ -7,8 +7,7 @@ use loompad_protocol::{
 use loompad_testkit::{Agent, Gate, Reply, Sandbox};
 use serde_json::{Value, json};
 
-use crate::faults::until_said;
-use crate::harness::{Driven, Reports, launch, turn};
+use crate::harness::{Driven, launch, startup_problem, turn};
 
 async fn start(sandbox: &Sandbox) -> Driven {
     Driven::start(sandbox, Agent::OpenCode).await
@@ -16,14 +15,6 @@ async fn start(sandbox: &Sandbox) -> Driven {
 
 fn rule(action: &str, resource: &str, effect: &str) -> Value {
     json!({ "action": action, "resource": resource, "effect": effect })
-}
-
-fn subjects(reports: &Reports) -> Vec<&str> {
-    reports.approvals().into_iter().map(|approval| &*approval.subject).collect()
-}
-
-fn statuses(reports: &Reports) -> Vec<ToolStatus> {
-    reports.results().into_iter().map(|result| result.status).collect()
 }
 
 /// A plugin of the user's, which leaves a file when it is loaded.
@@ -61,8 +52,8 @@ async fn the_users_rules_and_plugins_hold_from_every_source() {
     }
     sandbox.model().script([Reply::shell("touch unlisted")]);
     let reports = start(&sandbox).await.say("Go.").await;
-    assert_eq!(subjects(&reports), ["touch unlisted"]);
-    assert_eq!(statuses(&reports)[..6], [ToolStatus::Succeeded, ToolStatus::Denied].repeat(3));
+    assert_eq!(reports.subjects(), ["touch unlisted"]);
+    assert_eq!(reports.statuses()[..6], [ToolStatus::Succeeded, ToolStatus::Denied].repeat(3));
     assert!(sandbox.read("newer").is_some() && sandbox.read("older").is_some());
 }
 
@@ -80,7 +71,7 @@ async fn only_writes_outside_the_tree_ask_even_from_a_subfolder() {
     let launch = Launch { cwd: sandbox.project().join("sub"), ..launch(&sandbox, Agent::OpenCode) };
     let reports = Driven::start_with(&sandbox, "opencode", launch).await.say("Go.").await;
 
-    assert_eq!(subjects(&reports), [outside.to_str().unwrap()]);
+    assert_eq!(reports.subjects(), [outside.to_str().unwrap()]);
     assert!(reports.approvals()[0].detail.as_ref().unwrap().contains("-old\n+new\n"));
     let edits = reports.edits().into_iter().map(|it| (&*it.path, it.change, &*it.diff));
     let expected = [&inside, &outside]
@@ -103,11 +94,10 @@ async fn read_only_holds_against_the_projects_config_and_keeps_its_denials() {
         Reply::tool("read", json!({ "path": "secret" })),
         Reply::tool("read", json!({ "path": "notes" })),
     ]);
-    let launch = Launch { read_only: true, ..launch(&sandbox, Agent::OpenCode) };
-    let reports = Driven::start_with(&sandbox, "opencode", launch).await.say("Go.").await;
+    let reports = Driven::start_read_only(&sandbox, Agent::OpenCode).await.say("Go.").await;
 
     assert_eq!(
-        statuses(&reports),
+        reports.statuses(),
         [&[ToolStatus::Denied; 4][..], &[ToolStatus::Succeeded]].concat()
     );
     assert_eq!(sandbox.read("made"), None);
@@ -131,8 +121,65 @@ async fn subagents_ask_too_and_their_text_stays_out_of_the_answer() {
     }
     sandbox.model().script([Reply::text("Outer words.")]);
     let reports = start(&sandbox).await.say("Go.").await;
-    assert_eq!(subjects(&reports), ["touch explore", "touch mine"]);
+    assert_eq!(reports.subjects(), ["touch explore", "touch mine"]);
     assert_eq!(reports.answer(), "Outer words.");
+}
+
+#[tokio::test]
+async fn a_subagents_tokens_count_once_though_it_is_given_more_work() {
+    let sandbox = Sandbox::new();
+    let mut agent = start(&sandbox).await;
+    let mut task = json!({ "agent": "general", "description": "Look", "prompt": "Go" });
+
+    for tokens in [1000, 2000] {
+        let inner = Reply::text("Inner words.").tokens(tokens, 10);
+        sandbox.model().script([Reply::tool("subagent", task.clone()), inner]);
+        let reports = agent.say("Go.").await;
+
+        assert_eq!(reports.usage().input_tokens, Some(100 + tokens + 100));
+        // Its answer is in a tag that begins with its id.
+        task["sessionID"] = reports.results()[0].output.split('"').nth(1).unwrap().into();
+    }
+}
+
+#[tokio::test]
+async fn it_can_neither_leave_the_chats_tree_nor_wake_itself() {
+    let sandbox = Sandbox::new();
+    let outside = sandbox.repository("outside");
+    sandbox.configure(Agent::OpenCode, json!({ "experimental": { "schedules": true } }));
+    let calls = [
+        "session_move({ directory: '../outside' })",
+        "worktree_create({ name: 'other' })",
+        "schedule_create({ when: { type: 'in', in: '1 hour' }, prompt: 'Go.' })",
+    ];
+    let code = |call| json!({ "code": format!("return await tools.opencode.{call}") });
+    sandbox.model().script(calls.map(|call| Reply::tool("execute", code(call))));
+    let image = Reply::tool("experimental_image_generate", json!({ "prompt": "A heron" }));
+    sandbox.model().script([image, Reply::write_file("a.txt", "a\n")]);
+
+    start(&sandbox).await.say("Go.").await;
+
+    let request = sandbox.model().last_request();
+    for result in &request.tool_results()[..4] {
+        assert!(result.contains("not available here"), "{result}");
+    }
+    assert!(sandbox.read("a.txt").is_some() && !outside.join("a.txt").exists());
+}
+
+#[tokio::test]
+async fn a_question_that_names_a_secret_is_not_shown_and_the_model_is_told() {
+    let sandbox = Sandbox::new();
+    sandbox.model().script([Reply::question("Which token format?", &["JWT", "Opaque"])]);
+    assert_eq!(start(&sandbox).await.say("Go.").await.ending(), &Ending::Completed);
+    assert!(sandbox.model().last_request().tool_results()[0].contains("couldn't be shown"));
+}
+
+#[tokio::test]
+async fn without_any_model_it_is_signed_out() {
+    let sandbox = Sandbox::new();
+    sandbox.configure(Agent::OpenCode, json!({ "enabled_providers": ["openai"] }));
+    let problem = startup_problem(&sandbox, "opencode", launch(&sandbox, Agent::OpenCode)).await;
+    assert_eq!(problem.code, Code::SignedOut, "{problem}");
 }
 
 #[tokio::test]
@@ -141,7 +188,7 @@ async fn background_work_is_refused_since_it_would_start_a_hidden_turn() {
     let background = json!({ "command": "touch made", "background": true });
     sandbox.model().script([Reply::tool("shell", background)]);
     let reports = start(&sandbox).await.say("Go.").await;
-    assert_eq!(statuses(&reports), [ToolStatus::Failed]);
+    assert_eq!(reports.statuses(), [ToolStatus::Failed]);
     assert!(sandbox.model().last_request().tool_results()[0].contains("nohup"));
     assert_eq!(sandbox.read("made"), None);
 }
@@ -158,7 +205,7 @@ async fn a_denial_completes_the_turn_and_its_reason_reaches_the_model() {
         agent.session.reply(key, protocol::Reply::Deny { reason: reason.map(Into::into) });
         let reports = agent.finish().await;
         assert_eq!(reports.ending(), &Ending::Completed);
-        assert_eq!(statuses(&reports), [ToolStatus::Denied]);
+        assert_eq!(reports.statuses(), [ToolStatus::Denied]);
         assert_eq!(sandbox.model().requests().len(), requests);
     }
     assert!(sandbox.model().last_request().text().contains("Use the staging copy."));
@@ -200,7 +247,7 @@ async fn a_prompt_is_called_retained_only_if_the_model_gets_it_later() {
     let mut agent = start(&sandbox).await;
     sandbox.model().script([Reply::text("Half way").paused_by(&Gate::new())]);
     agent.prompt(turn("Cut while the model speaks."));
-    until_said(&mut agent, "Half").await;
+    agent.until_said("Half").await;
     agent.session.interrupt();
     assert!(agent.finish().await.contains(&Report::Delivery(Delivery::Retained)));
 
@@ -218,9 +265,7 @@ async fn a_prompt_is_called_retained_only_if_the_model_gets_it_later() {
 async fn a_broken_inline_config_is_named() {
     let mut sandbox = Sandbox::new();
     sandbox.set_env("OPENCODE_CONFIG_CONTENT", "{ oops");
-    let launch = launch(&sandbox, Agent::OpenCode);
-    let reports = Driven::spawn(&sandbox, "opencode", launch).closed().await;
-    assert!(
-        matches!(&reports[..], [Report::Closed(Some(problem))] if problem.code == Code::Config)
-    );
+    let problem = startup_problem(&sandbox, "opencode", launch(&sandbox, Agent::OpenCode)).await;
+    assert_eq!(problem.code, Code::Config);
+    assert!(problem.message.contains("OPENCODE_CONFIG_CONTENT"), "{problem}");
 }

@@ -3,12 +3,12 @@
 use std::io::{Read, Write};
 use std::net::{Ipv4Addr, TcpStream};
 
-use loompad_agents::{Ending, Launch, Report, Turn};
-use loompad_protocol::{self as protocol, Code, ToolStatus};
+use loompad_agents::{Ending, Report};
+use loompad_protocol::{Code, ToolStatus};
 use loompad_testkit::{Agent, Failure, Gate, Reply, Sandbox};
 use serde_json::json;
 
-use crate::harness::{Driven, launch, turn};
+use crate::harness::{APPROVE, DENY, Driven, launch, native, startup_problem, turn};
 
 async fn start(sandbox: &Sandbox) -> Driven {
     Driven::start(sandbox, Agent::OpenCode1).await
@@ -57,18 +57,17 @@ async fn a_subagents_requests_are_answered_and_its_work_is_reported() {
     let mut agent = start(&sandbox).await;
 
     agent.prompt(turn("Go."));
-    for (subject, reply) in [
-        ("touch approved", protocol::Reply::Approve { for_chat: false }),
-        ("touch denied", protocol::Reply::Deny { reason: None }),
-    ] {
+    for (subject, reply) in [("touch approved", APPROVE), ("touch denied", DENY)] {
         let (key, approval) = agent.approval().await;
         assert_eq!(approval.subject, subject);
         agent.session.reply(key, reply);
     }
     let reports = agent.finish().await;
 
-    let statuses: Vec<_> = reports.results().iter().map(|result| result.status).take(3).collect();
-    assert_eq!(statuses, [ToolStatus::Succeeded, ToolStatus::Succeeded, ToolStatus::Denied]);
+    assert_eq!(
+        reports.statuses()[..3],
+        [ToolStatus::Succeeded, ToolStatus::Succeeded, ToolStatus::Denied]
+    );
     assert_eq!(reports.edits()[0].path, file.to_str().unwrap());
     assert_eq!((sandbox.read("approved").is_some(), sandbox.read("denied")), (true, None));
     assert_eq!((&*reports.answer(), reports.ending()), ("Outer words.", &Ending::Completed));
@@ -102,12 +101,13 @@ async fn read_only_holds_against_the_projects_config_and_keeps_its_denials() {
     );
     let read = |name| Reply::tool("read", json!({ "filePath": sandbox.write(name, "heron") }));
     sandbox.model().script([Reply::shell("touch made"), subagent(), read("secret"), read("notes")]);
-    let launch = Launch { read_only: true, ..launch(&sandbox, Agent::OpenCode1) };
 
-    let reports = Driven::start_with(&sandbox, "opencode", launch).await.say("Go.").await;
+    let reports = Driven::start_read_only(&sandbox, Agent::OpenCode1).await.say("Go.").await;
 
-    let statuses: Vec<_> = reports.results().iter().map(|result| result.status).collect();
-    assert_eq!(statuses, [&[ToolStatus::Denied; 3][..], &[ToolStatus::Succeeded]].concat());
+    assert_eq!(
+        reports.statuses(),
+        [&[ToolStatus::Denied; 3][..], &[ToolStatus::Succeeded]].concat()
+    );
     assert_eq!(sandbox.read("made"), None);
 }
 
@@ -118,7 +118,7 @@ async fn one_retry_is_no_limit_and_its_unlisted_compaction_is_reported() {
     let mut agent = start(&sandbox).await;
 
     let retried = agent.say("Go.").await;
-    let compacted = agent.run(Turn { native: true, ..turn("/compact") }).await;
+    let compacted = agent.run(native("/compact")).await;
 
     assert_eq!((retried.stalls().len(), retried.notices().len()), (0, 1));
     assert!(compacted.contains(&Report::Compacted), "{compacted:#?}");
@@ -130,10 +130,8 @@ async fn without_the_plugin_it_is_not_used() {
     let mut sandbox = Sandbox::new();
     sandbox.set_env("OPENCODE_PURE", "1");
 
-    let launch = launch(&sandbox, Agent::OpenCode1);
-    let reports = Driven::spawn(&sandbox, "opencode", launch).closed().await;
+    let problem = startup_problem(&sandbox, "opencode", launch(&sandbox, Agent::OpenCode1)).await;
 
-    let [Report::Closed(Some(problem))] = &reports[..] else { panic!("{reports:#?}") };
     assert_eq!(problem.code, Code::AgentFailed);
     assert!(problem.hint.as_ref().unwrap().contains("OPENCODE_PURE"));
 }

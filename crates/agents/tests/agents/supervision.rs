@@ -8,7 +8,7 @@ use loompad_testkit::{Agent, Reply, Sandbox, is_running, wait_until};
 use rustix::process::{Pid, Signal, kill_process};
 use tokio::runtime::Runtime;
 
-use crate::faults::{start, until_said};
+use crate::faults::start;
 use crate::harness::{Driven, supervisor, turn};
 
 /// A sandbox in which `linger NAME` runs until it is ended, and `detach` gives it a new session.
@@ -186,7 +186,7 @@ async fn an_agent_that_ignores_the_interrupt_is_ended_whole() {
     let mut agent = start(&sandbox).await;
     let (pid, _) = pids(&mut agent).await;
     agent.prompt(turn(&format!("shell trap '' TERM; {ESCAPE}\nhang")));
-    until_said(&mut agent, "hanging").await;
+    agent.until_said("hanging").await;
     agent.session.interrupt();
 
     let reports = agent.finish().await;
@@ -224,7 +224,7 @@ async fn dropping_a_session_closes_it_even_while_its_reports_go_unread() {
     let mut agent = start(&sandbox).await;
     agent.say(&format!("shell {ESCAPE}")).await;
     agent.prompt(turn("chunks 100000"));
-    until_said(&mut agent, "word").await;
+    agent.until_said("word").await;
     drop(agent.session);
     tokio::task::spawn_blocking(move || {
         wait_until("the watcher is done", || leases(&sandbox) == 0);
@@ -245,7 +245,7 @@ async fn the_daemon_steps_in_for_a_killed_watcher() {
     let mut agent = start(&sandbox).await;
     let (pid, watcher) = pids(&mut agent).await;
     agent.prompt(turn(&format!("{MARKED_ESCAPE}\nhang")));
-    until_said(&mut agent, "hanging").await;
+    agent.until_said("hanging").await;
     wait_for_files(&sandbox, &["bare", "setsid"]);
     kill(watcher, Signal::KILL);
 
@@ -281,7 +281,7 @@ fn the_next_daemon_waits_for_a_watcher_that_is_still_at_work() {
     let mut agent = daemon.block_on(start(&sandbox));
     let (pid, _) = daemon.block_on(pids(&mut agent));
     agent.prompt(turn(&format!("shell {ESCAPE}\nhang")));
-    daemon.block_on(until_said(&mut agent, "hanging"));
+    daemon.block_on(agent.until_said("hanging"));
     drop(daemon);
 
     Runtime::new().unwrap().block_on(supervisor(&sandbox).sweep());

@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 use std::fmt::Display;
+use std::path::PathBuf;
 use std::process::Command;
 
 use loompad_client::{Client, Home, Service};
@@ -198,9 +199,8 @@ async fn agents(client: &Client, origin: &Origin) -> Vec<Check> {
         Err(problem) => return vec![Check::failed("agents", problem)],
     };
     let none_found = checkups.iter().all(|checkup| checkup.agent.program.is_none());
-    let mut checks: Vec<_> = checkups.into_iter().map(agent).collect();
-    let searched = take_searched_folders(&mut checks);
-    checks.extend(searched.iter().map(|folders| Check::new("searched", Status::Skipped, folders)));
+    let searched = searched(&checkups);
+    let mut checks: Vec<_> = checkups.into_iter().map(agent).chain(searched).collect();
     if none_found {
         let problem = Problem::new(Code::AgentMissing, "none is installed");
         checks.push(Check::failed("agents", problem.hint("Install one, or watch `loom demo`.")));
@@ -208,15 +208,14 @@ async fn agents(client: &Client, origin: &Origin) -> Vec<Check> {
     checks
 }
 
-/// Each missing agent names the same long list, unless it has a `PATH` of its own.
-fn take_searched_folders(checks: &mut [Check]) -> BTreeSet<String> {
-    let take = |check: &mut Check| {
-        let (missing, folders) = check.detail.split_once(" was not found in ")?;
-        let folders = folders.to_owned();
-        check.detail = format!("{missing} was not found");
-        Some(folders)
+/// Missing agents share one long list, unless one has a `PATH` of its own.
+fn searched(checkups: &[Checkup]) -> Vec<Check> {
+    let lists: BTreeSet<_> = checkups.iter().map(|checkup| &checkup.searched).collect();
+    let check = |folders: &Vec<PathBuf>| {
+        let folders: Vec<_> = folders.iter().map(|folder| folder.to_string_lossy()).collect();
+        Check::new("searched", Status::Skipped, folders.join(", "))
     };
-    checks.iter_mut().filter_map(take).collect()
+    lists.into_iter().filter(|folders| !folders.is_empty()).map(check).collect()
 }
 
 fn agent(checkup: Checkup) -> Check {

@@ -1,10 +1,9 @@
 //! The example agent, and `loom agent check`.
 
 use loompad_protocol::Trial;
-use loompad_testkit::{Agent, Loom, Reply};
+use loompad_testkit::{Agent, Failure, Loom, Reply, Terminal};
 
 use crate::support::*;
-use crate::terminal::Terminal;
 
 on_each_agent!(a_check_spends_a_turn_only_when_told_to);
 
@@ -93,4 +92,18 @@ fn a_check_says_why_an_agent_does_not_start() {
     let ran = loom.run(&["agent", "check", "mute"]);
     assert_eq!(ran.code, Some(1));
     assert_has(&ran.err, "no licence");
+    assert_has(&ran.err, "then run `loom agent check mute`.");
+}
+
+#[test]
+fn a_check_has_no_request_to_retry() {
+    let loom = loom();
+    for (failure, hint) in [
+        (Failure::BadKey, "Sign in with `grok login`, then run `loom agent check grok`."),
+        (Failure::UsageLimit, "Run `loom agent check grok` later."),
+    ] {
+        loom.model().reset();
+        loom.model().script([Reply::failure(failure)]);
+        assert_has(&loom.run(&["agent", "check", "grok", "--turn"]).err, hint);
+    }
 }

@@ -68,7 +68,7 @@ impl Engine {
                     let models = models.len();
                     return Ok(Applicant { session, reports, native, models, abilities });
                 }
-                Some(Report::Closed(Some(problem))) => return Err(problem),
+                Some(Report::Closed(Some(problem))) => return Err(agent.outside_a_chat(problem)),
                 Some(_) => {}
                 None => return Err(exited_at_start(&agent.name)),
             }
@@ -91,8 +91,9 @@ impl Applicant {
         let mut turn = TrialTurn::default();
         let ending = tokio::time::timeout(TURN_PATIENCE, self.listen(&mut turn)).await;
         let overdue = format!("the turn did not end within {} seconds", TURN_PATIENCE.as_secs());
+        let problem = ending.unwrap_or(Err(Problem::new(Code::Silent, overdue))).err();
         TrialTurn {
-            problem: ending.unwrap_or(Err(Problem::new(Code::Silent, overdue))).err(),
+            problem: problem.map(|problem| agent.outside_a_chat(problem)),
             read_packet: turn.reply.contains(&word),
             reply: excerpt(&mask_secrets(&turn.reply)),
             ..turn

@@ -274,6 +274,9 @@ impl Client {
         if self.is_prompted() && self.turn.take_if(|it| it.turn.options.native_ui).is_some() {
             return out.briefed();
         }
+        if let Some(usage) = self.profile.usage_until(error) {
+            out.report(Report::Usage(usage));
+        }
         if self.profile.provider_error(error).is_some() && self.is_prompted() {
             self.has_prompt(out);
         }

@@ -1,6 +1,7 @@
 //! Gemini CLI.
 
 mod policies;
+mod settings;
 mod shell;
 
 use std::mem;
@@ -14,7 +15,8 @@ use super::profile::{Habits, Profile, Signal};
 use super::wire::{SessionState, Tool, TurnEnd};
 use crate::rpc::RpcError;
 use crate::{
-    Abilities, Adapter, Dialogue, Invocation, Launch, Outbox, Product, Report, ToolServer,
+    Abilities, Adapter, Dialogue, Invocation, Launch, Outbox, Product, Report, SignInCheck,
+    ToolServer,
 };
 
 pub(crate) struct Gemini;
@@ -49,6 +51,14 @@ impl Adapter for Gemini {
 
     fn command_marker(&self) -> Option<&'static str> {
         Some("GEMINI_CLI_IN_SHELL")
+    }
+
+    /// With a Google account, a start that lacks credentials opens a browser.
+    fn sign_in_check(&self, launch: &Launch) -> Option<SignInCheck> {
+        let uses_a_key = |text: String| {
+            !text.contains(r#""selectedType""#) || text.contains(r#""gemini-api-key""#)
+        };
+        settings::texts(launch).all(uses_a_key).then_some(SignInCheck::Handshake)
     }
 
     fn files(&self) -> &'static [(&'static str, &'static str)] {

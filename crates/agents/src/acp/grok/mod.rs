@@ -18,7 +18,9 @@ use super::failure::{self, Retry};
 use super::profile::{Habits, Profile, Request, Served, Signal};
 use super::wire::{self, Greeting, ModelInfo, Models, SessionState, Tokens, Tool, TurnEnd};
 use crate::rpc::RpcError;
-use crate::{Abilities, Adapter, Dialogue, Invocation, Launch, Outbox, Product, Report};
+use crate::{
+    Abilities, Adapter, Dialogue, Invocation, Launch, Outbox, Product, Report, SignInCheck,
+};
 
 pub(crate) struct Grok;
 
@@ -27,12 +29,12 @@ const PRODUCT: Product = Product {
     program: "grok",
     install: "npm install -g @xai-official/grok",
     sign_in: "grok login",
-    billing: &["XAI_API_KEY"],
+    billing: &["XAI_API_KEY", "GROK_CODE_XAI_API_KEY"],
     tested: &["1.0.41"],
 };
 
 const TEN_HOURS_MS: &str = "36000000";
-const ENV: [(&str, &str); 7] = [
+const ENV: [(&str, &str); 8] = [
     // Model calls for what only its own interface shows.
     ("GROK_TURN_SUMMARY", "0"),
     ("GROK_TITLE_REFRESH", "0"),
@@ -42,6 +44,8 @@ const ENV: [(&str, &str); 7] = [
     ("GROK_AUTO_WAKE", "0"),
     ("GROK_FOREGROUND_BLOCK_BUDGET_MS", TEN_HOURS_MS),
     ("GROK_SUBAGENT_AWAIT_BUDGET_MS", TEN_HOURS_MS),
+    // After half an hour it would tell the model that the user had declined to answer.
+    ("GROK_ASK_USER_QUESTION_TIMEOUT_ENABLED", "0"),
 ];
 
 const EXTENSIONS: &[&str] = &[
@@ -95,6 +99,10 @@ impl Adapter for Grok {
             env: ENV.map(|(name, value)| (name.into(), value.into())).into(),
         };
         Client::start(self, launch, Ok(invocation), recognise)
+    }
+
+    fn sign_in_check(&self, _: &Launch) -> Option<SignInCheck> {
+        Some(SignInCheck::Command { arguments: &["models"], signed_out: "not authenticated" })
     }
 
     fn command_marker(&self) -> Option<&'static str> {
@@ -213,7 +221,7 @@ impl Profile for GrokProfile {
         }
     }
 
-    fn serve(&self, method: &str, params: &Value, in_turn: bool) -> Option<Served> {
+    fn serve(&mut self, method: &str, params: &Value, in_turn: bool) -> Option<Served> {
         match method {
             "_x.ai/hooks/run" => Some(Served::Result(self.guard.decide(params, in_turn))),
             "_x.ai/ask_user_question" => Some(questions::serve(params)),
@@ -222,13 +230,20 @@ impl Profile for GrokProfile {
     }
 
     fn usage(&self, end: &TurnEnd) -> Option<Usage> {
-        let spent = end.meta.get("usage")?;
+        // A blocked prompt comes back with the usage of the turn before.
+        let spent = end.meta.get("usage").filter(|_| !was_blocked(end))?;
         let model = self.model(end.meta["modelId"].as_str().unwrap_or_default());
-        Some(Usage {
-            cost_usd: spent["costUsdTicks"].as_f64().map(|ticks| ticks / TICKS_PER_USD),
-            context_window: model.and_then(|it| wire::read(it.meta["totalContextTokens"].clone())),
-            ..wire::read::<Tokens>(spent.clone()).into()
-        })
+        let context_window = model.and_then(|it| wire::read(it.meta["totalContextTokens"].clone()));
+        Some(Usage { context_window, ..usage(spent) })
+    }
+
+    fn usage_until(&self, error: &RpcError) -> Option<Usage> {
+        error.data.get("promptUsage").map(usage)
+    }
+
+    fn hidden_failure(&self, end: &TurnEnd, _: bool) -> Option<Problem> {
+        let reason = end.meta["cancellationContext"]["reason"].as_str();
+        was_blocked(end).then(|| PRODUCT.blocked_prompt(reason))
     }
 
     fn provider_error(&self, error: &RpcError) -> Option<Code> {
@@ -240,6 +255,7 @@ impl Profile for GrokProfile {
     }
 
     fn wind_down(&mut self, out: &mut Outbox) -> Vec<Request> {
+        self.guard.end_turn();
         let kill = |Task { session, id, command }| {
             out.report(Report::Notice(format!(
                 "`{command}` ran past its timeout, so it was ended with Grok's turn."
@@ -251,6 +267,7 @@ impl Profile for GrokProfile {
     }
 
     fn mend(&self, update: &mut Tool) {
+        self.guard.locate(update);
         tools::mend(update);
     }
 
@@ -265,6 +282,16 @@ impl Profile for GrokProfile {
     fn edits(&self, tool: &Tool, _: &Path) -> Option<Vec<FileEdit>> {
         tools::edit(tool).map(|edit| vec![edit])
     }
+}
+
+fn usage(spent: &Value) -> Usage {
+    let cost_usd = spent["costUsdTicks"].as_f64().map(|ticks| ticks / TICKS_PER_USD);
+    Usage { cost_usd, ..wire::read::<Tokens>(spent.clone()).into() }
+}
+
+/// Whether a hook of the user's kept the prompt from the model.
+fn was_blocked(end: &TurnEnd) -> bool {
+    end.meta["cancellationCategory"] == "HookDenied"
 }
 
 /// The HTTP status in `API error (status 429 …)` or `Unauthorized (401) …`.

@@ -6,7 +6,7 @@
 mod v1;
 mod v2;
 
-use loompad_protocol::{Change, Code, FileEdit, PlanStep, Problem, ToolResult, ToolStatus};
+use loompad_protocol::{Change, Code, FileEdit, PlanStep, Problem, ToolResult, ToolStatus, Usage};
 use serde_json::{Map, Value, json};
 use uuid::Uuid;
 
@@ -153,6 +153,16 @@ fn refine(result: &mut ToolResult, tool: &Tool) {
     let error = tool.raw_output["error"].as_str().unwrap_or_default();
     if result.status == ToolStatus::Failed && is_denial(error) {
         result.status = ToolStatus::Denied;
+    }
+}
+
+fn usage(tokens: &Value) -> Usage {
+    let sum = |paths: &[&str]| paths.iter().filter_map(|it| tokens.pointer(it)?.as_u64()).sum();
+    Usage {
+        input_tokens: Some(sum(&["/input", "/cache/read", "/cache/write"])),
+        cached_tokens: Some(sum(&["/cache/read"])),
+        output_tokens: Some(sum(&["/output", "/reasoning"])),
+        ..Usage::default()
     }
 }
 

@@ -60,7 +60,7 @@ impl Profile for V1 {
             "_loom/config" => self.model = params["model"].as_str().map(str::to_owned),
             "_loom/summary" => self.summary = Some(params["messageId"].clone()),
             "_loom/status" => return status(params),
-            "_loom/spent" => return Some(Signal::Spent(spent(params))),
+            "_loom/spent" => return Some(Signal::Spent(super::usage(params))),
             "_loom/compacted" => return Some(Signal::Compacted),
             _ => {}
         }
@@ -134,15 +134,5 @@ fn status(status: &Value) -> Option<Signal> {
             at: status["next"].as_i64().and_then(|next| Timestamp::from_millisecond(next).ok()),
         })),
         _ => None,
-    }
-}
-
-fn spent(tokens: &Value) -> Usage {
-    let sum = |paths: &[&str]| paths.iter().filter_map(|it| tokens.pointer(it)?.as_u64()).sum();
-    Usage {
-        input_tokens: Some(sum(&["/input", "/cache/read", "/cache/write"])),
-        cached_tokens: Some(sum(&["/cache/read"])),
-        output_tokens: Some(sum(&["/output", "/reasoning"])),
-        ..Usage::default()
     }
 }

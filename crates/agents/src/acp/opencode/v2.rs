@@ -10,6 +10,7 @@ use crate::acp::profile::{Habits, Profile, Signal};
 use crate::acp::settings::Settings;
 use crate::acp::tools::resolve;
 use crate::acp::wire::{self, Tool};
+use crate::meter::Meter;
 use crate::rpc::RpcError;
 use crate::{Invocation, Launch};
 
@@ -36,6 +37,11 @@ impl Profile for V2 {
     }
 
     fn signal(&mut self, _: &str, params: &Value) -> Option<Signal> {
+        let metadata = &params["update"]["rawOutput"]["metadata"];
+        if let Some([before, after]) = metadata["loomTokens"].as_array().map(Vec::as_slice) {
+            let spent = Meter::starting_at(super::usage(before)).advance(super::usage(after));
+            return Some(Signal::Spent(spent));
+        }
         let retry = &params["update"]["_meta"]["opencode/retry"];
         Some(Signal::Retrying(Retry {
             cause: retry["error"]["message"].as_str()?.to_owned(),
@@ -45,7 +51,7 @@ impl Profile for V2 {
     }
 
     fn provider_error(&self, error: &RpcError) -> Option<Code> {
-        if error.code == wire::AUTH_REQUIRED {
+        if error.code == wire::AUTH_REQUIRED || error.message.ends_with("No models are available") {
             return Some(Code::SignedOut);
         }
         Some(match error.data["errorName"].as_str()?.strip_prefix("provider.")? {

@@ -4,7 +4,7 @@ use loompad_agents::{Ending, Launch, Report, Resume, Turn};
 use loompad_protocol::{Code, Delivery, Mode, ToolStatus, TurnOptions};
 use loompad_testkit::{Agent, Reply, Sandbox};
 
-use crate::harness::{Driven, Reports, launch, turn};
+use crate::harness::{Driven, PACKET, Reports, launch, native, turn};
 
 on_agents!([claude: Claude, codex: Codex] {
     a_new_skill_runs_with_its_arguments_and_the_packet,
@@ -13,12 +13,6 @@ on_agents!([claude: Claude, codex: Codex] {
     compacting_is_reported_and_keeps_no_packet,
     clearing_gives_a_new_session_that_knows_nothing,
 });
-
-const PACKET: &str = "What went before.";
-
-fn native(text: &str) -> Turn {
-    Turn { native: true, packet: PACKET.into(), ..turn(text) }
-}
 
 fn add_skill(sandbox: &Sandbox, agent: Agent) {
     let folder = if agent == Agent::Claude { ".claude" } else { ".agents" };
@@ -34,8 +28,7 @@ async fn assert_delivery(
     expected: Delivery,
 ) {
     assert_eq!(reports.ending(), &Ending::Completed);
-    let delivery = reports.iter().rfind(|report| matches!(report, Report::Delivery(_)));
-    assert_eq!(delivery, Some(&Report::Delivery(expected)));
+    assert_eq!(reports.deliveries().last(), Some(&expected));
     driven.say("Go on.").await;
     let known = sandbox.model().last_request().text().contains(PACKET);
     assert_eq!(known, expected == Delivery::Retained);
@@ -168,8 +161,7 @@ async fn codex_reviews_in_the_mode_of_the_request_and_not_of_the_last_turn() {
 async fn a_read_only_review_by_codex_writes_nothing_takes_no_steer_and_can_be_interrupted() {
     let sandbox = Sandbox::new();
     sandbox.model().script([Reply::shell("touch made"), Reply::shell("sleep 60")]);
-    let launch = Launch { read_only: true, ..launch(&sandbox, Agent::Codex) };
-    let mut driven = Driven::start_with(&sandbox, "codex", launch).await;
+    let mut driven = Driven::start_read_only(&sandbox, Agent::Codex).await;
 
     driven.prompt(native("/review"));
     driven

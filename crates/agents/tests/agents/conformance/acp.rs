@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::sessions::summary;
 use crate::abilities::tools::with_tools;
-use crate::harness::{Driven, Reports, launch, turn};
+use crate::harness::{Driven, adapter, launch, native, turn};
 
 on_acp_agents! {
     an_overload_stalls_until_the_provider_is_back,
@@ -84,10 +84,6 @@ async fn an_unsettled_prompt_is_looked_up_in_the_replay(agent: Agent) {
     }
 }
 
-fn native(text: &str) -> Turn {
-    Turn { native: true, packet: "What went before.".into(), ..turn(text) }
-}
-
 async fn its_own_commands_run_and_others_are_refused(agent: Agent) {
     let sandbox = Sandbox::new();
     let skill = "---\nname: tidy\ndescription: Tidies.\n---\nSweep $ARGUMENTS.\n";
@@ -114,9 +110,12 @@ async fn its_own_commands_run_and_others_are_refused(agent: Agent) {
     }
     let arguments = if command == "/tidy" { " the attic" } else { "" };
     let ran = driven.run(native(&format!("{command}{arguments}"))).await;
-    assert_eq!((ran.ending(), deliveries(&ran)), (&Ending::Completed, vec![Delivery::Accepted]));
+    assert_eq!((ran.ending(), ran.deliveries()), (&Ending::Completed, vec![Delivery::Accepted]));
     match agent {
-        Agent::Gemini => assert!(ran.answer().contains("0.72.0"), "{ran:#?}"),
+        Agent::Gemini => {
+            let version = adapter("gemini").product().unwrap().tested[0];
+            assert!(ran.answer().contains(version), "{ran:#?}");
+        }
         Agent::OpenCode => assert!(ran.contains(&Report::Compacted), "{ran:#?}"),
         _ => assert!(sandbox.model().last_request().text().contains("Sweep the attic.")),
     }
@@ -128,14 +127,6 @@ async fn its_own_commands_run_and_others_are_refused(agent: Agent) {
         |it: &Report| matches!(it, Report::SessionChanged(id) if id != driven.seen.ready().0);
     assert!(cleared.iter().any(changed), "{cleared:#?}");
     assert!(!sandbox.model().last_request().text().contains("heron"));
-}
-
-fn deliveries(reports: &Reports) -> Vec<Delivery> {
-    let delivery = |report: &Report| match report {
-        Report::Delivery(delivery) => Some(*delivery),
-        _ => None,
-    };
-    reports.iter().filter_map(delivery).collect()
 }
 
 async fn looms_tools_need_no_approval_on_start_or_resume_in_any_mode(agent: Agent) {
@@ -176,7 +167,7 @@ async fn images_go_with_the_text_or_alone(agent: Agent) {
     for (earlier, text) in ["What is this?", ""].into_iter().enumerate() {
         let reports = driven.run(Turn { images: vec![image.clone()], ..turn(text) }).await;
 
-        assert_eq!(deliveries(&reports), [Delivery::Accepted, Delivery::Retained]);
+        assert_eq!(reports.deliveries(), [Delivery::Accepted, Delivery::Retained]);
         let request = sandbox.model().last_request();
         assert_eq!(request.body.to_string().matches(&image.base64()).count(), earlier + 1);
         assert!(request.text().contains(text));

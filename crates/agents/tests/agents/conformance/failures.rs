@@ -9,6 +9,7 @@ use crate::harness::{Driven, adapter, turn};
 on_each_agent! {
     a_bad_key_means_signed_out,
     a_usage_limit_means_limited,
+    a_refusal_after_some_work_keeps_its_cause_and_what_was_spent,
 }
 
 async fn a_bad_key_means_signed_out(agent: Agent) {
@@ -18,6 +19,19 @@ async fn a_bad_key_means_signed_out(agent: Agent) {
 
 async fn a_usage_limit_means_limited(agent: Agent) {
     check(agent, Failure::UsageLimit, Code::Limited, "loom retry").await;
+}
+
+async fn a_refusal_after_some_work_keeps_its_cause_and_what_was_spent(agent: Agent) {
+    let sandbox = Sandbox::new();
+    let work = Reply::shell("echo hi").tokens(1000, 10);
+    sandbox.model().script([work, Reply::failure(Failure::BadKey)]);
+
+    let reports = Driven::start(&sandbox, agent).await.say("Hello.").await;
+
+    assert_eq!(reports.failure().code, Code::SignedOut, "{:?}", reports.failure());
+    // These two give a turn's tokens only with an answer.
+    let is_counted = !matches!(agent, Agent::OpenCode | Agent::Gemini);
+    assert_eq!(reports.usage().input_tokens, is_counted.then_some(1000));
 }
 
 async fn check(agent: Agent, failure: Failure, code: Code, next_step: &str) {

@@ -177,8 +177,7 @@ async fn read_only_holds_against_the_users_own_allowances(agent: Agent) {
     assert_eq!(sandbox.read(&file).unwrap(), "heron\n");
     assert_eq!(sandbox.read(sandbox.home().join(agent.config_file())), config);
 
-    let writing = Launch { resume: reader.resume(), ..launch(&sandbox, agent) };
-    let mut again = Driven::start_with(&sandbox, agent.name(), writing).await;
+    let mut again = reader.start_again(&sandbox, agent).await;
     sandbox.model().script([Reply::edit_file(&file, "heron", "crane")]);
     again.say("Now edit.").await;
     assert_eq!(again.seen.ready().0, writer.seen.ready().0);

@@ -26,8 +26,7 @@ async fn a_resumed_session_remembers_and_counts_nothing_twice(agent: Agent) {
     let two = first.say("Got it?").await.usage();
     first.close().await;
 
-    let resumed = Launch { resume: first.resume(), ..launch(&sandbox, agent) };
-    let mut second = Driven::start_with(&sandbox, agent.name(), resumed).await;
+    let mut second = first.start_again(&sandbox, agent).await;
     second.say("What is it?").await;
     let three = second.seen.usage();
 
@@ -91,8 +90,7 @@ async fn a_turn_can_choose_its_model(agent: Agent) {
         driven.run(turn).await;
     }
     driven.close().await;
-    let resumed = Launch { resume: driven.resume(), ..launch(&sandbox, agent) };
-    Driven::start_with(&sandbox, agent.name(), resumed).await.say("Five.").await;
+    driven.start_again(&sandbox, agent).await.say("Five.").await;
 
     let used: Vec<_> =
         sandbox.model().requests().into_iter().map(|request| request.model).collect();

@@ -41,12 +41,7 @@ async fn text_and_reasoning_stream_and_then_come_whole(agent: Agent) {
         assert_eq!(deltas.collect::<String>(), whole);
         assert_eq!(reports.texts(wanted), [whole]);
     }
-    let deliveries: Vec<_> =
-        reports.iter().filter(|it| matches!(it, Report::Delivery(_))).collect();
-    assert_eq!(
-        deliveries,
-        [Delivery::Accepted, Delivery::Retained].map(Report::Delivery).each_ref()
-    );
+    assert_eq!(reports.deliveries(), [Delivery::Accepted, Delivery::Retained]);
     assert_eq!(reports.notices(), [""; 0]);
 }
 
@@ -208,8 +203,12 @@ async fn an_interrupt_cancels_the_running_command(agent: Agent) {
     assert_eq!(reports.ending(), &Ending::Interrupted);
     assert_eq!(driven.session.commands(), [""; 0]);
     assert_eq!(driven.say("Try again.").await.ending(), &Ending::Completed);
-    let statuses: Vec<_> = driven.seen.results().iter().map(|result| result.status).collect();
-    assert_eq!(statuses, [ToolStatus::Cancelled, ToolStatus::Succeeded], "{:#?}", driven.seen);
+    assert_eq!(
+        driven.seen.statuses(),
+        [ToolStatus::Cancelled, ToolStatus::Succeeded],
+        "{:#?}",
+        driven.seen
+    );
 }
 
 async fn an_interrupt_right_after_the_prompt_ends_the_turn(agent: Agent) {

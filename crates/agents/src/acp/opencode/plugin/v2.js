@@ -6,10 +6,20 @@ import { BACKGROUND_REFUSAL, READING_TOOLS, SERVER, takeBriefing } from "./share
 const TOOLS_PATIENCE_MS = 3000;
 const POLL_MS = 20;
 
+// The first two take the work out of the chat's tree unasked. The others start turns of their own.
+const WITHHELD_TOOLS = [
+  "opencode_session_move",
+  "opencode_worktree_create",
+  "opencode_schedule_create",
+  "opencode_schedule_resume",
+  "experimental_image_generate",
+];
+
 export async function setup(context) {
   await askByDefault(context);
-  await refuseBackgroundWork(context);
+  await refuseUnseenWork(context);
   await reportWrites(context);
+  await reportSubagentsTokens(context);
   await takeBriefings(context);
   const isLooms = await offerLoomsTools(context);
   if (context.options.readOnly) {
@@ -47,8 +57,9 @@ async function askByDefault(context) {
 }
 
 // When background work ends, OpenCode runs a turn that it reports to no one.
-async function refuseBackgroundWork(context) {
+async function refuseUnseenWork(context) {
   await context.tool.hook("execute.before", ({ tool, input }) => {
+    if (WITHHELD_TOOLS.includes(tool)) throw new Error("That tool is not available here.");
     if (["shell", "subagent"].includes(tool) && input?.background) {
       throw new Error(BACKGROUND_REFUSAL);
     }
@@ -64,6 +75,22 @@ async function reportWrites(context) {
   await context.tool.hook("execute.after", ({ id, result }) => {
     if (result && diffs.has(id)) result.metadata = { files: diffs.get(id), ...result.metadata };
     diffs.delete(id);
+  });
+}
+
+// A turn's usage leaves them out. A subagent that is given more work has spent some already.
+async function reportSubagentsTokens(context) {
+  const tokensOf = async (sessionID) =>
+    sessionID && (await context.session.get({ sessionID }).catch(() => undefined))?.tokens;
+  const earlier = new Map();
+  await context.tool.hook("execute.before", async ({ id, tool, input }) => {
+    if (tool === "subagent") earlier.set(id, await tokensOf(input?.sessionID));
+  });
+  await context.tool.hook("execute.after", async ({ id, result }) => {
+    const before = earlier.get(id);
+    if (!earlier.delete(id) || !result?.metadata) return;
+    const after = await tokensOf(result.metadata.sessionID);
+    if (after) result.metadata = { ...result.metadata, loomTokens: [before || {}, after] };
   });
 }
 
