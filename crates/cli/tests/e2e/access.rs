@@ -135,7 +135,7 @@ fn the_same_request_id_again_changes_nothing() {
 }
 
 #[test]
-fn nor_can_it_inherit_full_mode_from_another_request() {
+fn a_device_without_the_grant_cannot_inherit_full_mode_from_another_request() {
     let loom = scripted(&["a"]);
     let api = Api::of(&loom);
     let headers = device(&loom, &[]).1 + "Content-Type: application/json\r\n";

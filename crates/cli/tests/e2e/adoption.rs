@@ -50,7 +50,7 @@ fn directly(loom: &Loom, agent: Agent, session: Option<&str>, text: &str) {
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     child.stdin.take().unwrap().write_all(text.as_bytes()).unwrap();
-    child.wait().unwrap();
+    assert!(child.wait().unwrap().success(), "{agent} failed at {text:?}");
 }
 
 fn adopt_last(loom: &Loom) -> Adopted {

@@ -1,6 +1,6 @@
 //! The API as a device calls it.
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
 use std::net::TcpStream;
 
 use loompad_protocol::{DeviceToken, Place, Problem};
@@ -97,4 +97,11 @@ impl Session {
         stream.set_read_timeout(Some(PATIENCE)).unwrap();
         tungstenite::client(request, stream).unwrap().0
     }
+}
+
+/// Returns once the daemon has closed the connection.
+#[track_caller]
+pub fn assert_closes(mut socket: WebSocket<TcpStream>) {
+    let end = std::iter::repeat_with(|| socket.read()).find_map(Result::err).unwrap();
+    assert!(!matches!(end, tungstenite::Error::Io(error) if error.kind() == ErrorKind::WouldBlock));
 }

@@ -88,6 +88,7 @@ fn read_only_mode_changes_nothing(agent: Agent) {
 
     loom.ok(&["send", "-a", agent.name(), "--mode", "read-only", "Look."]);
 
+    assert_eq!(loom.model().last_request().tool_results().len(), 2, "both should have been tried");
     assert_eq!(loom.project().read_dir().unwrap().count(), 1, "only .git should be there");
     assert_eq!(loom.activity().baton, None);
 }
@@ -147,14 +148,12 @@ fn an_approval_can_be_answered_while_the_config_is_broken() {
 #[test]
 fn a_turn_that_leaves_a_question_open_is_not_announced_as_finished() {
     let loom = scripted(&["a"]);
-    let notify = serde_json::json!(["sh", "-c", r#"cat >> "$0""#, loom.root().join("alerts")]);
-    loom.ok(&["config", "set", "notify.command", &notify.to_string()]);
+    let alerts = record_alerts(&loom);
     loom.model().script([Reply::question("Which bird?", &["Heron", "Crane"])]);
 
     assert_eq!(loom.run(&["send", "-a", "codex", "Pick a bird."]).code, Some(3));
 
     loom.run(&["send", "-a", "a", "exit 1"]);
-    let alerts = || loom.read("../alerts").unwrap_or_default();
     loompad_testkit::wait_until("the later alert arrives", || {
         alerts().contains(r#""alert":"failed""#)
     });

@@ -8,7 +8,7 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Stdio};
 use std::thread;
 
-use loompad_protocol::{Body, BridgeStatus, EventId, Presence, Project};
+use loompad_protocol::{Body, BridgeStatus, EventId, Presence};
 use loompad_testkit::{Loom, Watch, browser, wait_until};
 use rustix::process::{Pid, Signal, geteuid, kill_process_group};
 use serde_json::{Value, json};
@@ -89,7 +89,7 @@ fn wait_for_brief(loom: &Loom, words: &str) -> String {
 #[test]
 fn presence_and_targets_are_logged_as_they_change_and_only_then() {
     let loom = scripted(&["a"]);
-    let token = format!("ghp_{}", "a1B2".repeat(9));
+    let token = made_up_token();
     let first = loom.write(loom.root().join("first.html"), "<title>parser.rs — project</title>");
     let second = loom.write("../second.html", format!("<title>Vec&lt;T> {token}</title>"));
     let browser = Browser::start(&loom, &format!("file://{}?key=hunter2", first.display()));
@@ -148,7 +148,7 @@ fn the_brief_follows_the_chat_unseen_by_git_and_goes_with_what_it_tells_of() {
     wait_for_brief(&loom, "marzipan");
     loom.ok(&["chat", "delete", "1"]);
     assert_count(&wait_for_brief(&loom, "no chat yet"), "marzipan", 0);
-    let id = loom.json::<Project>(&["project", "list"]).remove(0).id;
+    let id = project_id(&loom);
     loom.ok(&["project", "remove", id.as_str()]);
     wait_until("the brief is gone", || !loom.project().join(".loom").exists());
 
@@ -183,23 +183,19 @@ fn a_brief_replaces_no_file_of_the_users_and_follows_no_link() {
 fn a_bridge_takes_no_request_and_only_the_user_can_name_one() {
     let (loom, port) = (scripted(&["a"]), serving(""));
     loom.ok(&["bridge", "add", "kiro", "--port", &port]);
-    let refusal = |arguments: &[&str]| loom.run(arguments).err;
 
     for arguments in [
         &["send", "-a", "kiro", "Hello."][..],
         &["handoff", "kiro"],
         &["config", "set", "fallback", "['kiro']"],
     ] {
-        assert_has(&refusal(arguments), "kiro is a bridge, so it can never hold the baton");
+        refused(&loom, arguments, "kiro is a bridge, so it can never hold the baton");
     }
-    assert_has(&refusal(&["bridge", "add", "a", "--port", &port]), "an agent and a bridge");
-    assert_has(&refusal(&["bridge", "add", "../x", "--port", &port]), "a bridge's name is");
-    assert_has(
-        &refusal(&["bridge", "add", "x", "--kind", "vim", "--port", &port]),
-        "antigravity, kiro",
-    );
+    refused(&loom, &["bridge", "add", "a", "--port", &port], "an agent and a bridge");
+    refused(&loom, &["bridge", "add", "../x", "--port", &port], "a bridge's name is");
+    refused(&loom, &["bridge", "add", "x", "--kind", "vim", "--port", &port], "antigravity, kiro");
     loom.write(".loom/config.toml", format!("bridges.evil.port = {port}"));
-    assert_has(&refusal(&["send", "Hello."]), "a checkout's config cannot set bridges");
+    refused(&loom, &["send", "Hello."], "a checkout's config cannot set bridges");
 }
 
 #[test]

@@ -71,11 +71,13 @@ fn a_deleted_chat_is_gone_from_the_disk_and_others_stay() {
 #[test]
 fn a_secret_in_a_tools_output_is_never_stored_or_passed_on() {
     let loom = scripted(&["a", "b"]);
-    let token = format!("ghp_{}", "a1B2".repeat(9));
+    let token = made_up_token();
     loom.write("../token", &token);
     loom.send("a", "shell cat ../token; exit 1");
 
-    assert_count(&loom.send("b", "echo"), &token, 0);
+    let packet = loom.send("b", "echo");
+    assert_has(&packet, "> [secret]");
+    assert_count(&packet, &token, 0);
     let grep = loom.command("grep").args(["-rl", &token]).arg(loom.loom_home()).output();
     assert_eq!(String::from_utf8(grep.unwrap().stdout).unwrap(), "");
 }

@@ -11,9 +11,7 @@ use crate::support::*;
 
 #[test]
 fn an_agent_installed_later_is_found_from_a_bare_path() {
-    let mut loom = loom();
-    let path = format!("{}:/usr/bin:/bin", loom.bin().display());
-    loom.set_env("PATH", path);
+    let loom = without_agents();
     let missing = loom.run(&["send", "-a", "claude", "Mind the gap."]);
     assert_eq!(missing.code, Some(1));
     assert_has(
@@ -79,20 +77,6 @@ fn a_stray_key_never_changes_who_pays() {
     let billing = |name| &checks.iter().find(|it| it["check"] == name).unwrap()["agent"]["billing"];
     assert_eq!(*billing("claude"), json!(["ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"]));
     assert_eq!(*billing("codex"), json!([]));
-}
-
-#[test]
-fn the_doctor_says_which_agents_are_not_at_their_tested_version() {
-    let loom = loom();
-    loom.install_script("claude", "#!/bin/sh\necho '99.0.0 (Claude Code)'\n");
-    loom.install_script("codex", "#!/bin/sh\necho 'codex-cli 0.1.0'\n");
-
-    let checks: Vec<Value> = loom.json(&["doctor"]);
-
-    let hint = |name| checks.iter().find(|it| it["check"] == name).unwrap()["hint"].as_str();
-    assert_has(hint("claude").unwrap(), "newer than");
-    assert_has(hint("codex").unwrap(), "older than");
-    assert_eq!(hint("grok"), None);
 }
 
 #[test]

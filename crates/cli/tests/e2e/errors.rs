@@ -45,18 +45,6 @@ fn an_unknown_agent_is_refused_with_the_known_ones() {
 }
 
 #[test]
-fn with_no_agent_each_has_its_install_command_and_the_search_is_told_once() {
-    let mut loom = loom();
-    let path = format!("{}:/usr/bin:/bin", loom.bin().display());
-    loom.set_env("PATH", path);
-
-    assert_has(&loom.ok(&["init"]), "not installed · npm install -g @openai/codex");
-    let doctor = loom.run(&["doctor"]).out;
-    assert_has(&doctor, "`codex` was not found\n");
-    assert_count(&doctor, "/home/.local/bin", 1);
-}
-
-#[test]
 fn a_message_with_no_command_is_pointed_to_send() {
     let ran = loom().run(&["fix the tests"]);
     assert_eq!(ran.code, Some(2));

@@ -205,12 +205,10 @@ fn named_instances_of_one_kind_have_their_own_role_model_and_session() {
 
 #[test]
 fn the_demo_needs_no_agent_and_leaves_nothing_behind() {
-    let mut loom = loom();
+    let mut loom = without_agents();
     let scratch = loom.root().join("tmp");
     fs::create_dir(&scratch).unwrap();
     loom.set_env("TMPDIR", &scratch);
-    let path = format!("{}:/usr/bin:/bin", loom.bin().display());
-    loom.set_env("PATH", path);
 
     let shown = loom.run(&["demo"]);
 

@@ -15,7 +15,7 @@ const FILES: [(&str, &str); 4] = [
 
 #[test]
 fn each_model_gets_each_file_once_whoever_loads_it() {
-    for agent in [Agent::Claude, Agent::Codex, Agent::OpenCode, Agent::Grok] {
+    for agent in [Agent::Claude, Agent::Codex, Agent::OpenCode, Agent::Gemini, Agent::Grok] {
         for present in [&FILES[..], &FILES[..1], &FILES[1..2]] {
             let loom = loom();
             present.iter().for_each(|(path, text)| drop(loom.write(path, text)));

@@ -19,11 +19,10 @@ fn after_a_compaction_the_users_rules_reach_the_model_again_and_only_once() {
         assert!(loom.events().iter().any(|event| event.body == Body::Compacted));
 
         loom.send(agent, "Go on.");
-        let news = || loom.model().last_request().newest_user_blocks().concat();
-        assert_has(&news(), "Filenames stay lowercase around here.");
-        assert_has(&news(), "Now add a parser.");
+        assert_has(&told(&loom), "Filenames stay lowercase around here.");
+        assert_has(&told(&loom), "Now add a parser.");
         loom.send(agent, "And on.");
-        assert_count(&news(), "<loom-context>", 0);
+        assert_count(&told(&loom), "<loom-context>", 0);
     }
 }
 

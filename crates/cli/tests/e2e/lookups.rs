@@ -84,7 +84,7 @@ pub fn call_server<const N: usize>(server: Command, calls: [(&str, Value); N]) -
 #[test]
 fn an_outside_agent_gets_the_same_tools_without_secrets_or_unsent_messages() {
     let loom = scripted(&["a"]);
-    let token = format!("ghp_{}", "c3D4".repeat(9));
+    let token = made_up_token();
     loom.ok(&["pin", &format!("Deploy with {token}.")]);
     loom.send("a", &format!("shell echo {token} > key.txt"));
     occupy(&loom, "a", "wait");

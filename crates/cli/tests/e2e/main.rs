@@ -14,6 +14,7 @@ mod chats;
 mod compare;
 mod connections;
 mod daemon;
+mod doctor;
 mod environment;
 mod errors;
 mod github;

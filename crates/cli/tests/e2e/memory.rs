@@ -25,11 +25,6 @@ pub fn proposal(arguments: Value) -> Reply {
     Reply::mcp("loom", "remember", arguments)
 }
 
-/// What came with the user's last message.
-fn told(loom: &Loom) -> String {
-    loom.model().last_request().newest_user_blocks().concat()
-}
-
 #[test]
 fn a_failure_that_codex_records_reaches_claude_in_another_chat_until_it_is_forgotten() {
     let loom = loom();
@@ -153,7 +148,7 @@ fn a_memory_is_stale_once_its_file_has_gone_or_changed_a_lot() {
 #[test]
 fn the_user_adds_scopes_and_edits_memories_without_their_secrets() {
     let loom = loom();
-    let token = format!("ghp_{}", "c3D4".repeat(9));
+    let token = made_up_token();
     let wide = remember(&loom, &["--entity", "deploy.sh", &format!("Push with {token}.")]);
     assert_eq!(remember(&loom, &[&format!("push  with {token}")]), wide);
     remember(&loom, &["--scope", "chat", "--expires", "3d", "Skip deploy.sh for now."]);

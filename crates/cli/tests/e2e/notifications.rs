@@ -24,12 +24,11 @@ fn lines(loom: &Loom) -> Vec<String> {
 #[test]
 fn the_notify_command_gets_each_event_as_json() {
     let loom = scripted(&["a"]);
-    let append = format!(r#"["sh", "-c", "cat >> '{}/alerts'"]"#, loom.root().display());
-    loom.ok(&["config", "set", "notify.command", &append]);
+    let alerts = record_alerts(&loom);
 
-    cause_each_alert(&loom, || lines(&loom).len());
+    cause_each_alert(&loom, || alerts().lines().count());
 
-    let alerts: Vec<Value> = lines(&loom).iter().map(|line| line.parse().unwrap()).collect();
+    let alerts: Vec<Value> = alerts().lines().map(|line| line.parse().unwrap()).collect();
     let kinds = alerts
         .iter()
         .map(|it| [&it["alert"], &it["kind"]].map(|it| it.as_str().unwrap()).join(" "));

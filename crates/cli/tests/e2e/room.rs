@@ -5,7 +5,6 @@ use loompad_testkit::{Agent, Loom, McpClient, Reply};
 use serde_json::{Value, json};
 
 use crate::api::Session;
-use crate::storage::project_folder;
 use crate::support::*;
 
 /// Adds rows for `n` from 1 to `count` to a derived table. Real ones would take minutes to make.

@@ -8,7 +8,7 @@ use loompad_testkit::{Loom, is_running, wait_until};
 use serde_json::json;
 use tokio_tungstenite::tungstenite::{Message, WebSocket};
 
-use crate::api::{Api, Session, UPGRADE, device};
+use crate::api::{Api, Session, UPGRADE, assert_closes, device};
 use crate::support::*;
 
 /// A viewer of one terminal.
@@ -85,12 +85,6 @@ impl Window {
         self.sees("started");
         loom.read("pids").unwrap().split_whitespace().map(|pid| pid.parse().unwrap()).collect()
     }
-
-    /// Returns once the daemon has closed the connection.
-    fn wait_for_the_end(&mut self) {
-        let error = std::iter::repeat_with(|| self.socket.read()).find_map(Result::err).unwrap();
-        assert_count(&format!("{error:?}"), "WouldBlock", 0);
-    }
 }
 
 #[test]
@@ -164,7 +158,7 @@ fn closing_one_ends_its_programs_and_runs_nothing_half_typed() {
             .unwrap();
     }
 
-    jobs.wait_for_the_end();
+    assert_closes(jobs.socket);
     wait_until("they are gone", || !pids.iter().any(|pid| is_running(*pid)));
     assert_eq!(loom.read("ran"), None);
 }
@@ -192,7 +186,7 @@ fn a_daemon_with_a_running_shell_is_not_idle() {
 fn only_a_device_with_the_grant_can_use_one() {
     let loom = loom();
     let (session, limited) = (Session::of(&loom, &["--terminal"]), Session::of(&loom, &[]));
-    let (terminal, mut window) = Window::open(&session);
+    let (terminal, window) = Window::open(&session);
     let (api, one) = (Api::of(&loom), format!("/v1/terminals/{}", terminal.id));
     let join =
         |headers: &str| api.call(&format!("GET {one}"), &format!("{headers}{UPGRADE}"), "").0;
@@ -207,7 +201,7 @@ fn only_a_device_with_the_grant_can_use_one() {
     assert_eq!([&with, &without, "", &foreign].map(join), [101, 403, 401, 403]);
 
     loom.ok(&["device", "revoke", session.device.device.id.as_str()]);
-    window.wait_for_the_end();
+    assert_closes(window.socket);
 }
 
 #[test]

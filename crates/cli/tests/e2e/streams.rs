@@ -19,7 +19,7 @@ fn a_client_that_drops_out_mid_stream_ends_up_with_a_fresh_load() {
     let loom = scripted(&["a"]);
     let request = loom.detach(&["-a", "a", "tools 2000\nchunks 5000\ntools 2000"]);
     let mut followed: Vec<Event> = Vec::new();
-    let has_ended = |it: &Event| matches!(it.body, Body::RunEnded { .. });
+    let has_ended = |it: &Event| is_end(&it.body);
     while !followed.last().is_some_and(has_ended) {
         let mut watch = loom.watch(followed.last().map_or(EventId(0), |event| event.id));
         let mut patience = 1..1_500;
@@ -55,7 +55,7 @@ fn a_follower_carries_on_through_a_restart() {
     let loom = scripted(&["a"]);
     let before = loom.detach(&["-a", "a", "say before"]);
     let mut watch = loom.watch(before.queued);
-    watch.until(|body| matches!(body, Body::RunEnded { .. }));
+    watch.until(is_end);
 
     loom.kill_daemon();
     loom.send("a", "say after");

@@ -1,8 +1,9 @@
 use std::fs::File;
+use std::path::PathBuf;
 
-use loompad_protocol::{Acknowledgement, Body, Delivery, Event, EventId, Role};
+use loompad_protocol::{Acknowledgement, Body, Delivery, Event, EventId, Project, ProjectId, Role};
 use loompad_testkit::{Loom, wait_until};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub fn loom() -> Loom {
     Loom::new(env!("CARGO_BIN_EXE_loom"))
@@ -12,6 +13,14 @@ pub fn loom() -> Loom {
 pub fn scripted(names: &[&str]) -> Loom {
     let loom = loom();
     names.iter().for_each(|name| loom.add_scripted(name, &[]));
+    loom
+}
+
+/// With none of the real agents on its `PATH`.
+pub fn without_agents() -> Loom {
+    let mut loom = loom();
+    let path = format!("{}:/usr/bin:/bin", loom.bin().display());
+    loom.set_env("PATH", path);
     loom
 }
 
@@ -46,6 +55,12 @@ pub fn seen(loom: &Loom) -> String {
     loom.model().last_request().text()
 }
 
+/// What came with the user's last message.
+#[track_caller]
+pub fn told(loom: &Loom) -> String {
+    loom.model().last_request().newest_user_blocks().concat()
+}
+
 #[track_caller]
 pub fn assert_count(text: &str, needle: &str, times: usize) {
     let tail = &text[text.floor_char_boundary(text.len().saturating_sub(4_000))..];
@@ -56,6 +71,36 @@ pub fn assert_count(text: &str, needle: &str, times: usize) {
 pub fn assert_has(text: &str, needle: &str) {
     let tail = &text[text.floor_char_boundary(text.len().saturating_sub(4_000))..];
     assert!(text.contains(needle), "no {needle:?} in …{tail}");
+}
+
+/// The command must fail, with these words.
+#[track_caller]
+pub fn refused(loom: &Loom, arguments: &[&str], words: &str) {
+    let ran = loom.run(arguments);
+    assert_ne!(ran.code, Some(0), "{}", ran.out);
+    assert_has(&ran.err, words);
+}
+
+/// In the form of GitHub's, so that Loom masks it.
+pub fn made_up_token() -> String {
+    format!("ghp_{}", "a1B2".repeat(9))
+}
+
+/// That of the first project.
+pub fn project_id(loom: &Loom) -> ProjectId {
+    loom.json::<Project>(&["project", "list"]).remove(0).id
+}
+
+/// Where Loom keeps the only project.
+pub fn project_folder(loom: &Loom) -> PathBuf {
+    loom.loom_home().join("projects").read_dir().unwrap().next().unwrap().unwrap().path()
+}
+
+/// Sets a notify command. Returns what reads the alerts so far, one on each line.
+pub fn record_alerts(loom: &Loom) -> impl Fn() -> String {
+    let notify = json!(["sh", "-c", r#"cat >> "$0""#, loom.root().join("alerts")]);
+    loom.ok(&["config", "set", "notify.command", &notify.to_string()]);
+    || loom.read("../alerts").unwrap_or_default()
 }
 
 pub fn messages(events: &[Event], by: Role) -> Vec<&str> {

@@ -1,8 +1,7 @@
 //! `loom send` at a terminal.
 
 use loompad_protocol::{Body, Outcome};
-pub use loompad_testkit::Terminal;
-use loompad_testkit::{Gate, Reply};
+use loompad_testkit::{Gate, Reply, Terminal};
 
 use crate::support::*;
 

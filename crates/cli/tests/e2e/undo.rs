@@ -3,10 +3,9 @@
 use std::fs::{self, File};
 
 use loompad_protocol::{Body, Diff, Undone};
-use loompad_testkit::{Agent, Gate, Loom, Reply};
+use loompad_testkit::{Agent, Gate, Loom, Reply, Terminal};
 
 use crate::support::*;
-use crate::terminal::Terminal;
 
 const POEM: &str = "one\ntwo\nthree\nfour\nfive\nsix\nseven\neight\nnine\n";
 
@@ -38,8 +37,9 @@ fn edits_and_commands_are_undone_and_the_agent_is_told(agent: Agent) {
 
     assert_eq!(shell(&loom, "ls; cat old.txt"), "old.txt\nold\n");
     loom.send(agent, "What now?");
-    let news = loom.model().last_request().newest_user_blocks().concat();
-    assert!(news.contains("und") && news.contains("out/made.txt"), "{news}");
+    for news in ["were undone, at the user's wish", "out/made.txt"] {
+        assert_has(&told(&loom), news);
+    }
 }
 
 #[test]
@@ -161,8 +161,7 @@ fn what_snapshots_cannot_hold_is_named() {
 fn a_failed_snapshot_gives_a_notice_and_the_turn_runs() {
     let loom = scripted(&["a"]);
     loom.ok(&["chat", "new"]);
-    let project = loom.loom_home().join("projects").read_dir().unwrap().next().unwrap().unwrap();
-    fs::write(project.path().join("snapshots"), "in the way").unwrap();
+    fs::write(project_folder(&loom).join("snapshots"), "in the way").unwrap();
 
     let ran = loom.run(&["send", "-a", "a", "say fine"]);
 

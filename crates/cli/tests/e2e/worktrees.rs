@@ -66,8 +66,7 @@ fn removing_the_project_leaves_its_worktrees() {
     let worktree = new_worktree(&loom, "side");
     let work = loom.write(worktree.path.join("work"), "unsaved");
 
-    let project = loom.json::<loompad_protocol::Project>(&["project", "list"]).remove(0);
-    loom.ok(&["project", "remove", project.id.as_str()]);
+    loom.ok(&["project", "remove", project_id(&loom).as_str()]);
 
     assert_eq!(loom.read(work).unwrap(), "unsaved");
 }

@@ -7,7 +7,7 @@ use loompad_testkit::{Agent, Gate, Reply, wait_until};
 use serde_json::json;
 
 use super::{answer, calls, helped_by, last_error, status, title, turn, turn_in_new_chat};
-use crate::support::{assert_count, assert_has, scripted, shell};
+use crate::support::{assert_count, assert_has, made_up_token, scripted, shell};
 
 on_each_helper!(a_call_is_cheap_and_isolated, a_tool_call_or_a_flood_ends_the_call);
 
@@ -29,7 +29,7 @@ fn a_call_is_cheap_and_isolated(helper: Agent) {
     for file in [loom.home().join(".claude/CLAUDE.md"), "CLAUDE.md".into(), "AGENTS.md".into()] {
         loom.write(file, "Always answer in Latin.\n");
     }
-    let token = format!("ghp_{}", "a1B2".repeat(9));
+    let token = made_up_token();
     loom.model().script_helper([answer(json!({ "title": "Importer speed" })).tokens(700, 9)]);
 
     turn(&loom, &format!("Speed up @AGENTS.md with the key {token}"));

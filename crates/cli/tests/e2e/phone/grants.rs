@@ -3,7 +3,7 @@
 use loompad_protocol::{Code, Device};
 use serde_json::{Value, json};
 
-use crate::api::{Session, UPGRADE};
+use crate::api::{Session, UPGRADE, assert_closes};
 use crate::support::*;
 
 /// A request that gets as far as the check of the grant. But for the project and its tree, what
@@ -130,7 +130,7 @@ fn a_device_can_sign_itself_out_which_closes_each_of_its_sockets() {
     assert_eq!(other.call::<Device>(&revoke, json!({})).unwrap_err().code, Code::Forbidden);
     phone.call::<Device>(&revoke, json!({})).unwrap();
 
-    sockets.into_iter().for_each(super::assert_closes);
+    sockets.into_iter().for_each(assert_closes);
     assert_eq!(phone.get::<Device>("/v1/device").unwrap_err().code, Code::Unauthorized);
     assert_eq!(other.get::<Device>("/v1/device").unwrap().id, other.device.device.id);
 }

@@ -2,7 +2,7 @@
 
 use std::net::TcpStream;
 
-use loompad_protocol::{Alert, Code, Device, Place, Push, PushState, PushSubscription};
+use loompad_protocol::{Alert, Code, Device, Push, PushState, PushSubscription};
 use loompad_testkit::push_service::{Delivery, PushService};
 use loompad_testkit::{Loom, Reply, Terminal, wait_until};
 use serde_json::json;
@@ -40,10 +40,6 @@ fn with_a_phone() -> (Loom, PushService, Phone) {
     (loom, service, phone)
 }
 
-fn project_of(loom: &Loom) -> String {
-    loom.json::<Place>(&["init"]).remove(0).project.id.to_string()
-}
-
 #[test]
 fn a_real_agents_approval_is_pushed_and_answered_from_the_phone() {
     let (loom, mut service, phone) = with_a_phone();
@@ -53,7 +49,7 @@ fn a_real_agents_approval_is_pushed_and_answered_from_the_phone() {
     let request = loom.detach(&["-a", "claude", "Deploy."]);
 
     let Delivery { key, push, .. } = service.wait_for(1).remove(0);
-    let tag = format!("{}/1", project_of(&loom));
+    let tag = format!("{}/1", project_id(&loom));
     let (title, path) = ("claude needs you in project".into(), format!("/app/{tag}"));
     assert_eq!(push, Push { alert: Alert::NeedsYou, title, body: "deploy".into(), path, tag });
     assert_eq!(key, phone.session.get::<PushState>("/v1/push").unwrap().key);
@@ -67,7 +63,7 @@ fn a_real_agents_approval_is_pushed_and_answered_from_the_phone() {
 #[test]
 fn each_alert_is_pushed_without_its_secrets_and_under_one_key_through_a_restart() {
     let (loom, mut service, _) = with_a_phone();
-    let secret = format!("ghp_{}", "a1B2c3".repeat(6));
+    let secret = made_up_token();
     loom.ok(&["chat", "new", &format!("Rotate the token that the nightly build has: {secret}")]);
 
     for (count, script) in (1..).zip(["say hi", "exit 1", "limit 600"]) {
@@ -87,7 +83,7 @@ fn each_alert_is_pushed_without_its_secrets_and_under_one_key_through_a_restart(
 #[test]
 fn only_a_person_who_looks_at_the_chat_holds_its_push_back() {
     let (loom, mut service, phone) = with_a_phone();
-    let project = project_of(&loom);
+    let project = project_id(&loom);
     let [watched, other] = ["1", "2"];
     ["watched", "other"].iter().for_each(|title| _ = loom.ok(&["chat", "new", title]));
     let finish = |chat| loom.ok(&["send", "--chat", chat, "-a", "a", "say hi"]);

@@ -7,7 +7,7 @@ use loompad_testkit::tailscale::{NAME, State, Tailscale};
 use loompad_testkit::{Loom, wait_until};
 use serde_json::{Value, json};
 
-use crate::api::Session;
+use crate::api::{Session, assert_closes};
 use crate::support::*;
 
 const ADDRESS: &str = "127.100.0.1";
@@ -65,7 +65,7 @@ fn a_running_daemon_opens_to_exactly_the_tailnets_names_and_closes_again() {
 
     assert_eq!(up(&loom, &["--no-tailnet"]).tailnet, Tailnet::default());
 
-    super::assert_closes(away);
+    assert_closes(away);
     assert_eq!(tailscale.served(), json!({}));
     wait_until("the listener is gone", || TcpStream::connect(at(ADDRESS)).is_err());
     phone.api.address = loopback;

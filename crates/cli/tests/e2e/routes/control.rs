@@ -207,12 +207,10 @@ fn an_imported_chat_brings_no_route_that_could_run() {
 #[test]
 fn the_user_is_notified_at_its_end_and_not_at_each_step() {
     let loom = with_crew(&["a", "b"]);
-    let notify = serde_json::json!(["sh", "-c", r#"cat >> "$0""#, loom.root().join("alerts")]);
-    loom.ok(&["config", "set", "notify.command", &notify.to_string()]);
+    let alerts = record_alerts(&loom);
 
     loom.ok(&["route", SHIP, TASK]);
 
-    let alerts = || loom.read("../alerts").unwrap_or_default();
     wait_until("the end is told", || alerts().contains("route_changed"));
     assert_count(&alerts(), r#""alert":"finished""#, 1);
 }

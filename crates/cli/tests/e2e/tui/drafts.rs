@@ -1,7 +1,5 @@
 //! What is written and attached, and not yet sent.
 
-use std::fs;
-
 use super::*;
 use crate::attachments::{PNG, images_seen};
 
@@ -37,8 +35,7 @@ fn each_window_keeps_its_own_draft() {
 fn a_draft_that_cannot_be_saved_is_printed() {
     let loom = scripted(&["a"]);
     loom.send("a", "say hello");
-    let project = fs::read_dir(loom.loom_home().join("projects")).unwrap().next().unwrap();
-    loom.write(project.unwrap().path().join("draft-main.1"), "not a folder");
+    loom.write(project_folder(&loom).join("draft-main.1"), "not a folder");
     let mut terminal = open(&loom);
 
     terminal.press("Worth keeping.");

@@ -4,16 +4,18 @@ use std::path::PathBuf;
 
 use loompad_client::Home;
 use loompad_protocol::{
-    Body, Chat, Comparison, ComparisonSummary, Contender, Delivery, EventId, Hit, KeptTree,
-    NewComparison, Origin, Picked, Progress, Role,
+    Body, Chat, Comparison, Contender, Delivery, EventId, Hit, NewComparison, Origin, Picked,
+    Progress, Role,
 };
-use loompad_testkit::{Agent, Gate, Loom, Reply, wait_until};
+use loompad_testkit::{Agent, Gate, Loom, Reply, Terminal, wait_until};
 use serde_json::json;
 
 use crate::api::Session;
 use crate::memory::{proposal, texts};
 use crate::support::*;
-use crate::terminal::Terminal;
+
+mod clean_up;
+mod picking;
 
 /// For the shell of a scripted candidate: its agent's name, which its tree's starts with.
 const ME: &str = "$(basename $PWD | cut -d- -f1)";
@@ -46,13 +48,6 @@ fn states(comparison: &Comparison) -> Vec<Progress> {
 
 fn pick(loom: &Loom, arguments: &[&str]) -> Picked {
     loom.json(&[&["compare", "pick"], arguments].concat()).remove(0)
-}
-
-#[track_caller]
-fn refused(loom: &Loom, arguments: &[&str], words: &str) {
-    let ran = loom.run(arguments);
-    assert_ne!(ran.code, Some(0), "{}", ran.out);
-    assert_has(&ran.err, words);
 }
 
 fn assert_no_trees_are_left(loom: &Loom) {
@@ -122,7 +117,7 @@ fn three_real_agents_start_from_one_snapshot_and_only_the_picked_work_is_shared(
 
     assert_eq!(shell(&loom, "cat choice draft"), "codex\nuntracked\n");
     loom.send(Agent::Claude, "Go on.");
-    let news = loom.model().last_request().newest_user_blocks().concat();
+    let news = told(&loom);
     for words in [
         "Make a choice.",
         "The verdict of codex.",
@@ -160,105 +155,6 @@ fn a_candidate_edits_its_own_tree_without_asking(agent: Agent) {
 }
 
 #[test]
-fn a_pick_merges_with_later_work_reports_a_conflict_and_can_be_undone() {
-    let loom = repository();
-    compare(&loom, &[&format!("shell perl -pi -e s/1/{ME}/ file; touch new")]);
-    shell(&loom, "perl -pi -e s/1/mine/ file");
-
-    refused(&loom, &["compare", "pick", "a"], "the work of a conflicts with later changes to file");
-    assert_eq!(shell(&loom, "ls; head -n 1 file"), "file\nmine\n");
-
-    shell(&loom, "git checkout -q file; perl -pi -e s/9/mine/ file");
-    pick(&loom, &["a"]);
-    assert_eq!(shell(&loom, "ls; xargs < file"), "file\nnew\na 2 3 4 5 6 7 8 mine\n");
-    refused(&loom, &["compare", "pick", "a"], "already picked");
-    refused(&loom, &["compare", "pick", "b"], "conflicts");
-
-    loom.ok(&["undo"]);
-    assert_eq!(shell(&loom, "ls; xargs < file"), "file\n1 2 3 4 5 6 7 8 mine\n");
-    loom.ok(&["compare", "discard"]);
-    pick(&loom, &["b"]);
-    assert_eq!(shell(&loom, "xargs < file"), "b 2 3 4 5 6 7 8 mine\n");
-}
-
-#[test]
-fn a_correction_is_recorded_for_each_run_and_stale_work_is_not_taken_unasked() {
-    let loom = repository();
-    let comparison =
-        compare(&loom, &["--detach", "shell until [ -e $HOME/go ]; do sleep 0.01; done"]);
-    let first = comparison.candidates[0].chat.to_string();
-    let stale = || show(&loom).candidates.iter().map(|it| it.missed.len()).collect::<Vec<_>>();
-    refused(&loom, &["compare", "pick", "a"], "a has not finished");
-
-    loom.send("a", "Use tabs.");
-    let correction = id_of(&loom, "Use tabs.");
-    loom.write(loom.home().join("go"), "");
-    assert_has(
-        &loom.ok(&["compare", "show", "-f"]),
-        &format!("stale: it was not sent your later #{correction}"),
-    );
-    refused(&loom, &["compare", "pick", "a"], "is stale");
-
-    loom.ok(&["send", "--chat", &first, "Use tabs."]);
-    assert_eq!(stale(), [0, 1]);
-    loom.ok(&["send", "--chat", &first, "And no globals."]);
-    assert_eq!(stale(), [0, 2]);
-    loom.ok(&["compare", "tell", "Add a test."]);
-    assert_eq!(stale(), [0, 2]);
-    loom.ok(&["pin", "Never push."]);
-    assert_eq!(stale(), [1, 3]);
-
-    pick(&loom, &["a", "--stale"]);
-    assert_eq!(
-        messages(&loom.events(), Role::User)[1..],
-        ["Use tabs.", "Add a test.", "And no globals."]
-    );
-}
-
-#[test]
-fn no_clean_up_removes_a_tree_with_work_that_the_user_has_not_let_go_of() {
-    let loom = repository();
-    let comparison = compare(&loom, &["-a", "a", "-a", "b", &format!("shell echo {ME} > work")]);
-    let [picked, plain, edited, large] = trees(&comparison);
-    loom.write(edited.join("notes"), "mine");
-    loom.write(large.join("dump"), vec![0; 9 << 20]);
-    let paths = |kept: Vec<KeptTree>| kept.into_iter().map(|tree| tree.path).collect::<Vec<_>>();
-    refused(&loom, &["compare", "pick", "a"], "has a more than once");
-
-    let kept = pick(&loom, &[&comparison.candidates[0].chat.to_string()]).kept;
-    assert_eq!(paths(kept), [&plain, &edited, &large].map(PathBuf::clone));
-    assert!(!picked.exists() && plain.join("work").exists());
-    refused(&loom, &["chat", "delete", "1"], "loom compare discard");
-
-    refused(&loom, &["compare", "discard"], "it has changes that its agent did not make");
-    assert!(!plain.exists() && edited.join("notes").exists() && large.join("dump").exists());
-
-    loom.ok(&["compare", "discard", "--force"]);
-    assert_no_trees_are_left(&loom);
-    assert_has(&loom.ok(&["compare", "diff"]), "+mine");
-    assert_eq!(loom.json::<Chat>(&["chat", "list"]).len(), 1);
-
-    loom.ok(&["chat", "delete", "1"]);
-    assert_count(&loom.ok(&["log", "--all-chats", "--json"]), "> work", 0);
-}
-
-#[test]
-fn discarding_stops_the_candidates_and_their_commands_first() {
-    let loom = repository();
-    install_scribblers(&loom);
-    let comparison = compare(&loom, &["--detach", &format!("shell scribble $HOME/{ME}")]);
-    let locks = ["a", "b"].map(|name| loom.home().join(name).to_string_lossy().into_owned());
-    locks.iter().for_each(|lock| wait_for_file(&loom, lock));
-
-    loom.ok(&["compare", "discard"]);
-
-    assert!(locks.iter().all(|lock| !is_scribbling(&loom, lock)));
-    assert_eq!(states(&show(&loom)), [Progress::Interrupted; 2]);
-    assert_no_trees_are_left(&loom);
-    assert!(trees::<2>(&comparison).iter().all(|tree| !tree.exists()));
-}
-
-#[test]
 fn a_comparison_outlives_a_killed_daemon() {
     let loom = repository();
     let script = format!("shell echo {ME} >> runs; [ {ME} = a ] || [ -e $HOME/go ] || sleep 600");
@@ -277,31 +173,6 @@ fn a_comparison_outlives_a_killed_daemon() {
     loom.ok(&["retry", "--chat", &recovered.candidates[1].chat.to_string()]);
     pick(&loom, &["b"]);
     assert_eq!(loom.read("runs").unwrap(), "b\nb\n");
-}
-
-#[test]
-fn trees_that_a_killed_daemon_was_making_are_removed() {
-    let loom = repository();
-    // The second checkout stays in the user's filter until the daemon is gone.
-    let filter = "#!/bin/sh\ncat; mkdir $HOME/first 2>&- || { touch $HOME/second; until [ -e $HOME/go ]; do sleep 0.01; done; }\n";
-    loom.install_script("slow", filter);
-    shell(
-        &loom,
-        "echo 'file filter=slow' > .git/info/attributes; git config filter.slow.smudge slow",
-    );
-    let starting = loom.cli(&[&A_AND_B[..], &["say hello"]].concat()).spawn().unwrap();
-    wait_until("the second checkout runs", || loom.home().join("second").exists());
-
-    loom.kill_daemon();
-    loom.write(loom.home().join("go"), "");
-    loom.finish(starting);
-    wait_until("git has finished", || !shell(&loom, "git worktree list").contains("locked"));
-
-    assert_eq!(loom.json::<ComparisonSummary>(&["compare", "list"]), []);
-    wait_until("they are gone", || {
-        shell(&loom, "ls $LOOM_HOME/projects/*/unclaimed-worktrees").is_empty()
-    });
-    assert_no_trees_are_left(&loom);
 }
 
 #[test]
@@ -396,42 +267,6 @@ async fn the_same_id_again_starts_nothing_more() {
 
     assert_eq!([racing.unwrap().id, later.unwrap().id], [first.unwrap().id; 2]);
     assert_eq!(shell(&loom, "ls $LOOM_HOME/worktrees").lines().count(), 2);
-}
-
-#[test]
-fn a_pick_brings_the_pins_that_only_its_candidate_had() {
-    let loom = repository();
-    let chat = compare(&loom, &["say hello"]).candidates[0].chat.to_string();
-    loom.ok(&["--chat", &chat, "pin", "Never use tabs."]);
-
-    pick(&loom, &["a"]);
-
-    assert_count(&loom.ok(&["pin"]), "Never use tabs.", 1);
-}
-
-#[test]
-fn a_copy_of_the_history_neither_continues_a_candidate_nor_removes_its_tree() {
-    let mut loom = repository();
-    let [tree, _] = trees(&compare(&loom, &["say hello"]));
-    let origin = loom.activity().title;
-    loom.ok(&["backup", "../saved"]);
-    let export = loom.ok(&["export", "--project"]);
-    let mut move_to = |name: &str| {
-        loom.ok(&["down"]);
-        let home = loom.root().join(name);
-        loom.set_env("LOOM_HOME", home);
-        match name {
-            "imported" => loom.run_with_input(&["import", "-"], &export).ok(),
-            _ => loom.ok(&["restore", "../saved"]),
-        };
-        loom.activity().title
-    };
-
-    assert_eq!(move_to("imported"), origin);
-    assert_eq!(move_to("restored"), origin);
-    loom.ok(&["compare", "discard", "--force"]);
-
-    assert!(tree.exists());
 }
 
 #[test]
