@@ -302,54 +302,84 @@ test("a read that fails after a reconnect is tried again", async ({ loom, page, 
   await expect(group(page, "Resume")).toContainText("Renamed at the desk");
 });
 
-test.describe(() => {
-  // Chromium chooses when a new worker takes over, and now and then takes longer than a test waits.
-  test.describe.configure({ retries: 1 });
+const script = (page) => page.locator("script[type=module]");
+const builds = (page) => page.evaluate(() => caches.keys());
 
-  test("it moves to the daemon's new build by itself, and keeps the draft", async ({
-    loom,
-    page,
-    pair,
-  }) => {
+/** Stops the daemon, and leaves the page on an earlier build. Returns the present one. */
+async function fallBehind(loom, page) {
+  const [current, old] = [await script(page).getAttribute("src"), "/app/assets/old.js"];
+  const built = (path) => {
+    const file = `../crates/server${path}`;
+    return existsSync(file) ? readFileSync(file) : gunzipSync(readFileSync(`${file}.gz`));
+  };
+  const [build] = await builds(page);
+
+  // The same app, as an earlier build with another first script.
+  const earlier = {
+    [old]: `import "${current}";`,
+    "/app/": String(built("/app/index.html")).replace(current, old),
+    "/app/worker.js": String(built("/app/worker.js"))
+      .replace(build, "earlier")
+      .replace('"files":[', `"files":["${old}",`),
+  };
+  const types = { js: "text/javascript", css: "text/css", svg: "image/svg+xml" };
+  await loom.run("down");
+  const leave = await takePort(page, ({ url }, response) => {
+    if (!url.startsWith("/app/")) return response.writeHead(502).end();
+    response.setHeader("Content-Type", types[url.split(".").at(-1)] ?? "text/html");
+    response.end(earlier[url] ?? built(url));
+  });
+  await page.evaluate(async () => void (await (await navigator.serviceWorker.ready).update()));
+  await expect.poll(() => builds(page)).toEqual(["earlier"]);
+  await leave();
+  await page.reload();
+  await expect(script(page)).toHaveAttribute("src", old);
+  return { build, firstScript: current };
+}
+
+test.describe("when the daemon comes back with a new build", () => {
+  test.beforeEach(async ({ loom, page, pair }) => {
     await loom.run("chat", "new");
     await pair();
     await workerIsActive(page);
     await resume(page);
-    const script = page.locator("script[type=module]");
-    const [current, old] = [await script.getAttribute("src"), "/app/assets/old.js"];
-    const built = (path) => {
-      const file = `../crates/server${path}`;
-      return existsSync(file) ? readFileSync(file) : gunzipSync(readFileSync(`${file}.gz`));
-    };
-    const builds = () => page.evaluate(() => caches.keys());
-    const [build] = await builds();
+  });
 
-    // The same app, as an earlier build with another first script.
-    const earlier = {
-      [old]: `import "${current}";`,
-      "/app/": String(built("/app/index.html")).replace(current, old),
-      "/app/worker.js": String(built("/app/worker.js"))
-        .replace(build, "earlier")
-        .replace('"files":[', `"files":["${old}",`),
-    };
-    const types = { js: "text/javascript", css: "text/css", svg: "image/svg+xml" };
-    await loom.run("down");
-    const leave = await takePort(page, ({ url }, response) => {
-      if (!url.startsWith("/app/")) return response.writeHead(502).end();
-      response.setHeader("Content-Type", types[url.split(".").at(-1)] ?? "text/html");
-      response.end(earlier[url] ?? built(url));
-    });
-    await page.evaluate(async () => void (await (await navigator.serviceWorker.ready).update()));
-    await expect.poll(builds).toEqual(["earlier"]);
-    await leave();
-    await page.reload();
-    await expect(script).toHaveAttribute("src", old);
+  test("the app moves to it by itself, and keeps the draft", async ({ loom, page }) => {
+    const { build, firstScript } = await fallBehind(loom, page);
     await editor(page).fill("Half a thought");
     await editor(page).blur();
 
     await loom.run("up");
-    await expect(script).toHaveAttribute("src", current);
+    await expect(script(page)).toHaveAttribute("src", firstScript);
     await expect(editor(page)).toHaveValue("Half a thought");
-    expect(await builds()).toEqual([build]);
+    expect(await builds(page)).toEqual([build]);
+  });
+
+  test("it does not wait for the old worker to give way", async ({ loom, page, context }) => {
+    await context.serviceWorkers()[0].evaluate(() => {
+      addEventListener("message", (event) => event.waitUntil(new Promise(() => {})));
+    });
+    await page.evaluate(() => navigator.serviceWorker.controller.postMessage("stay busy"));
+    const { firstScript } = await fallBehind(loom, page);
+
+    await loom.run("up");
+    await expect(script(page)).toHaveAttribute("src", firstScript);
+    const waiting = async () => (await navigator.serviceWorker.ready).waiting?.state;
+    expect(await page.evaluate(waiting)).toBe("installed");
+  });
+
+  test("an update that fails is tried again", async ({ loom, page }) => {
+    const { firstScript } = await fallBehind(loom, page);
+    await page.evaluate(async () => {
+      const registration = await navigator.serviceWorker.ready;
+      registration.update = async () => {
+        delete registration.update;
+        throw new TypeError("the network is down");
+      };
+    });
+
+    await loom.run("up");
+    await expect(script(page)).toHaveAttribute("src", firstScript);
   });
 });

@@ -1,4 +1,7 @@
 // The service worker. It keeps the app's own files, never an answer of the API, and shows pushes.
+//
+// A build takes effect once its files are kept, since whichever worker is active serves them. A new
+// worker does not skip its wait: in Chromium, a call or a reload during the change can stall it.
 
 import type { Push } from "../src/api/schema";
 
@@ -9,15 +12,14 @@ declare const BUILD: { id: string; files: string[] };
 const HOME = "/app/";
 
 self.addEventListener("install", (event) => event.waitUntil(install()));
-self.addEventListener("activate", (event) => event.waitUntil(activate()));
+self.addEventListener("activate", (event) => event.waitUntil(self.clients.claim()));
 self.addEventListener("push", (event) => event.waitUntil(show(event.data)));
 
 self.addEventListener("fetch", (event) => {
   const { origin, pathname } = new URL(event.request.url);
+  if (origin !== location.origin || !pathname.startsWith(HOME)) return;
   // As for the daemon, a path without an extension is one of the app's own links.
-  const file = pathname.startsWith(HOME) && !pathname.includes(".") ? HOME : pathname;
-  if (origin === location.origin && BUILD.files.includes(file))
-    event.respondWith(serve(file, event.request));
+  event.respondWith(serve(pathname.includes(".") ? pathname : HOME, event.request));
 });
 
 self.addEventListener("notificationclick", (event) => {
@@ -28,16 +30,11 @@ self.addEventListener("notificationclick", (event) => {
 async function install(): Promise<void> {
   const cache = await caches.open(BUILD.id);
   await cache.addAll(BUILD.files);
-  await self.skipWaiting();
-}
-
-async function activate(): Promise<void> {
   for (const id of await caches.keys()) if (id !== BUILD.id) await caches.delete(id);
-  await self.clients.claim();
 }
 
 async function serve(file: string, request: Request): Promise<Response> {
-  return (await caches.match(file, { cacheName: BUILD.id, ignoreVary: true })) ?? fetch(request);
+  return (await caches.match(file, { ignoreVary: true })) ?? fetch(request);
 }
 
 /** iOS ends a subscription whose pushes show nothing, so even one that cannot be read is shown. */

@@ -1,10 +1,22 @@
-import { onConnected } from "../api/live";
+import { onConnected, useLive } from "../api/live";
 import { renewWorker } from "./worker";
+
+const FIRST_WAIT = 1_000;
+const LONGEST_WAIT = 600_000;
 
 /** Follows the daemon to each new build, until the function that it returns is called. */
 export function followBuilds(): () => void {
-  // Only a daemon that has proved itself is asked, and one that fails is asked again next time.
-  return onConnected(() => update().catch(() => {}));
+  let retry: ReturnType<typeof setTimeout> | undefined;
+  function attempt(wait: number): void {
+    clearTimeout(retry);
+    // Only a daemon that has proved itself is asked.
+    if (useLive.getState().connection !== "connected") return;
+    update().catch(() => {
+      clearTimeout(retry);
+      retry = setTimeout(attempt, wait, Math.min(2 * wait, LONGEST_WAIT));
+    });
+  }
+  return onConnected(() => attempt(FIRST_WAIT));
 }
 
 async function update(): Promise<void> {

@@ -20,9 +20,8 @@ export async function installedWorker(): Promise<ServiceWorkerRegistration | und
 export async function renewWorker(): Promise<void> {
   const registration = await installedWorker();
   await registration?.update();
-  const worker = registration?.installing ?? registration?.waiting ?? registration?.active;
-  while (worker && worker.state !== "activated") {
-    if (worker.state === "redundant") throw new Error("the new build did not arrive whole");
-    await new Promise((changed) => worker.addEventListener("statechange", changed, { once: true }));
-  }
+  const worker = registration?.installing;
+  if (!worker) return;
+  await new Promise((ended) => worker.addEventListener("statechange", ended, { once: true }));
+  if (worker.state === "redundant") throw new Error("the new build did not arrive whole");
 }
