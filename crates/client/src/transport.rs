@@ -63,6 +63,7 @@ impl Socket {
 
     /// Returns the body of an answer that is no refusal, before it has all arrived.
     pub async fn call(&self, method: Method, path: &str, body: Content) -> Result<Incoming> {
+        check_length(path)?;
         let request = Request::builder()
             .method(method)
             .uri(path)
@@ -114,12 +115,16 @@ pub(crate) fn segment(name: &str) -> impl Display {
 
 pub(crate) fn with_query(path: &str, query: &impl Serialize) -> Result<String> {
     let url = format!("{path}?{}", serde_urlencoded::to_string(query).map_err(unsendable)?);
+    check_length(&url).map(|()| url)
+}
+
+fn check_length(url: &str) -> Result<()> {
     if url.len() > URL_BYTES {
         let message =
             format!("that takes {} bytes in a URL, and the limit is {URL_BYTES}", url.len());
         return Err(Problem::new(Code::TooLarge, message).hint("Give a part of it."));
     }
-    Ok(url)
+    Ok(())
 }
 
 pub(crate) fn content(bytes: Vec<u8>) -> Content {

@@ -41,8 +41,10 @@ fn a_text_or_list_past_its_limit_is_refused_and_changes_nothing() {
     refused(remember, json!([{ "text": "x", "expires": i64::MAX }]), 9_000);
     refused("POST /v1/sign-in", json!({ "pairing": "x".repeat(3_000) }), 2_000);
 
-    let search = loom.run(&["search", &"é".repeat(20_000)]);
-    assert_has(&search.err, "in a URL, and the limit is 65534\nHint: ");
+    let long = "é".repeat(20_000);
+    for command in [&["search", &long][..], &["config", "unset", &long]] {
+        assert_has(&loom.run(command).err, "in a URL, and the limit is 65534\nHint: ");
+    }
     assert_eq!((loom.ok(&["log", "--all-chats", "--json"]), loom.ok(&["config", "get"])), before);
 }
 
