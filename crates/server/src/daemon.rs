@@ -134,7 +134,7 @@ async fn bind_loopback(port: u16) -> Result<(TcpListener, u16), Problem> {
         .and_then(|listener| listener.local_addr().map(|address| (listener, address.port())))
         .map_err(|error| {
             Problem::new(Code::Config, format!("cannot listen on port {port}: {error}"))
-                .hint("Choose another with `loom up --port N`; 0 takes any that is free.")
+                .hint("Choose another with `loom up --port N`.")
         })
 }
 
