@@ -309,7 +309,7 @@ mod tests {
             [("js", "\"\\"), ("js", "=/\\"), ("rust", "'"), ("sh", "${"), ("c", "1..")]
         {
             let code = unit.repeat(100_000 / unit.len());
-            assert_eq!(highlight(language, &code).len(), 1);
+            assert!(plain(&highlight(language, &code)) == code + "\n", "{unit} in {language}");
         }
     }
 

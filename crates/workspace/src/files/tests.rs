@@ -157,6 +157,7 @@ proptest! {
     fn any_text_finds_itself_and_no_expression_breaks_it(text in r"([!-~é红]|\(\?-u:\.\)){1,8}") {
         let (_scratch, files) = tree(&[("a", format!("红 {text}\n").as_bytes())]);
         prop_assert_eq!(found(&files, plain(&text)).len(), 1);
-        _ = files.search(&TextQuery { regex: true, ..plain(&text) }, || true);
+        let as_expression = files.search(&TextQuery { regex: true, ..plain(&text) }, || true);
+        prop_assert!(as_expression.err().is_none_or(|problem| problem.code == Code::Invalid));
     }
 }

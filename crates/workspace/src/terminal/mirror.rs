@@ -199,7 +199,11 @@ mod tests {
             for (output, rows, columns) in steps {
                 mirror.take(output.as_bytes());
                 mirror.resize(TerminalSize { rows, columns });
-                mirror.redraw();
+                let mut viewer = Mirror::new(TerminalSize { rows, columns });
+                viewer.take(&mirror.redraw());
+                let (own, seen) = (mirror.parser.screen(), viewer.parser.screen());
+                prop_assert_eq!(mirror.size(), TerminalSize { rows, columns });
+                prop_assert_eq!(seen.alternate_screen(), own.alternate_screen());
             }
         }
     }

@@ -68,20 +68,15 @@ fn patterns_apply_where_git_cannot_read_the_users_settings() {
 
 #[test]
 fn git_is_not_run_while_its_answers_stand() {
-    let mut tree = Tree::new(
-        r#"git init -q; echo '*.o' > .gitignore; touch a.o b.o; git add --force b.o; mkdir ~/bin
-           printf '#!/bin/sh\necho >> ~/calls\nexec %s "$@"\n' "$(command -v git)" > ~/bin/git
-           chmod +x ~/bin/git"#,
-    );
-    let path = format!("{}/bin:{}", tree.home.display(), tree.env["PATH"]);
-    tree.env.insert("PATH".into(), path);
-    tree.restart();
+    let mut tree =
+        Tree::new("git init -q; echo '*.o' > .gitignore; touch a.o b.o; git add --force b.o");
+    tree.spy_on_git("echo \"$@\" >> $home/calls");
     tree.take_settled();
 
     tree.restart();
 
     assert_eq!(tree.changes_by("echo 1 > a.o; echo 1 > b.o"), ["M b.o"]);
-    assert_eq!(tree.sh("cat ~/calls"), "\n\n");
+    assert_eq!(tree.sh("grep -oE 'config --list|ls-files' ~/calls"), "config --list\nls-files\n");
 }
 
 #[test]
