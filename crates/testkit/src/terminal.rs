@@ -5,6 +5,7 @@ use std::num::NonZero;
 use std::path::Path;
 use std::sync::{Arc, Condvar, Mutex};
 use std::thread;
+use std::time::Duration;
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 use rustix::process::{Pid, Signal, kill_process};
@@ -14,6 +15,8 @@ use crate::{Loom, PATIENCE, Sandbox, wait_until};
 
 /// Its program is killed on drop.
 pub struct Terminal {
+    /// How long a wait for the screen may take.
+    pub patience: Duration,
     child: Mutex<Box<dyn Child + Send + Sync>>,
     keys: Box<dyn Write + Send>,
     drawn: Arc<(Mutex<Drawn>, Condvar)>,
@@ -25,6 +28,14 @@ pub struct Terminal {
 struct Drawn {
     parser: vt100::Parser,
     bytes: Vec<u8>,
+}
+
+impl Drawn {
+    /// A terminal shows a synchronized update only once it is whole.
+    fn is_amid_frame(&self) -> bool {
+        let last_mark = self.bytes.windows(8).rev().find_map(|it| it.strip_prefix(b"\x1b[?2026"));
+        last_mark == Some(b"h")
+    }
 }
 
 impl Terminal {
@@ -57,6 +68,7 @@ impl Terminal {
             }
         });
         Self {
+            patience: PATIENCE,
             settings: settings(&*pty.master),
             child: Mutex::new(pty.slave.spawn_command(command).expect("the program should start")),
             keys: pty.master.take_writer().expect("it is open"),
@@ -74,8 +86,8 @@ impl Terminal {
     /// The screen, once it is as wanted.
     #[track_caller]
     pub fn wait_until(&self, what: &str, wanted: impl Fn(&vt100::Screen) -> bool) -> String {
-        let is_early = |drawn: &mut Drawn| !wanted(drawn.parser.screen());
-        let waited = self.drawn.1.wait_timeout_while(lock(&self.drawn.0), PATIENCE, is_early);
+        let is_early = |drawn: &mut Drawn| drawn.is_amid_frame() || !wanted(drawn.parser.screen());
+        let waited = self.drawn.1.wait_timeout_while(lock(&self.drawn.0), self.patience, is_early);
         let (contents, timed_out) = {
             let (drawn, wait) = waited.expect("the reader should not panic");
             (drawn.parser.screen().contents(), wait.timed_out())
