@@ -108,6 +108,19 @@ pub enum Order {
 }
 
 impl Order {
+    /// What to say until it is done, if it takes long in a long chat or a large tree.
+    pub fn meanwhile(&self) -> Option<&'static str> {
+        match self {
+            Self::Send(Outgoing { way: Way::Compare(_), .. }) => {
+                Some("Copying the chat and the tree for each agent…")
+            }
+            Self::Fork(..) => Some("Copying the chat…"),
+            Self::Delete(_) => Some("Deleting the chat…"),
+            Self::NewWorktree(_) => Some("Making the worktree…"),
+            _ => None,
+        }
+    }
+
     /// What the user wrote for it at a prompt, which would be lost if it failed.
     pub fn writing(&self) -> Option<String> {
         match self {

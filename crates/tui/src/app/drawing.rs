@@ -117,6 +117,7 @@ impl App {
         let room = width.saturating_sub(target.width() + 2);
         let hints = match (&self.notice, &self.overlay, &self.decision) {
             (Some(Notice::Remark(text, _)), ..) => return Line::plain(text),
+            (Some(Notice::Waiting(text)), ..) => return Line::plain(text),
             (Some(Notice::Quitting(_)), ..) => {
                 return Line::plain("Press ctrl+c again to quit. The agents keep working.");
             }

@@ -63,6 +63,8 @@ enum Notice {
     Remark(String, Millis),
     /// Likewise. Until then, Ctrl-C quits.
     Quitting(Millis),
+    /// What the daemon is doing for a slow order. It goes with the outcome, too.
+    Waiting(&'static str),
     Problem(Problem),
 }
 
@@ -191,7 +193,7 @@ impl App {
                     self.views.clear();
                     self.thread.go(Motion::Bottom);
                 }
-                self.effects.push(Effect::Order(order));
+                self.place(order);
             }
             Intent::Copy(text) => {
                 self.say(format!("Copied {}.", count(text.lines().count(), "line")));
@@ -224,6 +226,11 @@ impl App {
 
     fn ask(&mut self, query: Query) {
         self.effects.push(Effect::Query(query));
+    }
+
+    fn place(&mut self, order: Order) {
+        self.notice = order.meanwhile().map(Notice::Waiting).or(self.notice.take());
+        self.effects.push(Effect::Order(order));
     }
 
     fn say(&mut self, text: impl ToString) {

@@ -2,7 +2,7 @@
 
 use loompad_protocol::{Activity, Body, Code, Frame, Overview, Problem};
 
-use super::{App, Overlay, menus};
+use super::{App, Notice, Overlay, menus};
 use crate::composer::{Draft, sent_text};
 use crate::effect::{Order, Page, Query};
 use crate::input::{Answer, Outcome};
@@ -121,6 +121,9 @@ impl App {
     }
 
     pub(super) fn take_outcome(&mut self, outcome: Outcome) {
+        if !matches!(outcome, Outcome::Began(_)) {
+            self.notice.take_if(|notice| matches!(notice, Notice::Waiting(_)));
+        }
         match outcome {
             Outcome::Done(words) => words.into_iter().for_each(|words| self.say(words)),
             Outcome::Failed(problem) => self.complain(problem),

@@ -8,7 +8,7 @@ use super::App;
 use super::decision::Choice;
 use crate::actions::{Action, Motion};
 use crate::composer::{Draft, Meaning, meaning};
-use crate::effect::{Effect, Order, Outgoing, Way};
+use crate::effect::{Order, Outgoing, Way};
 use crate::intent::Intent;
 
 /// Something that one key does, such as going on with another agent at a limit.
@@ -67,13 +67,10 @@ impl App {
             _ => whole,
         };
         self.thread.go(Motion::Bottom);
-        if matches!(way, Way::Compare(_)) {
-            self.say("Copying the tree for each agent…");
-        }
         let dispatch = self.scene.dispatch(self.scene.agent());
         let outgoing =
             Outgoing { text, attachments: draft.attachments.clone(), way: way.clone(), dispatch };
-        self.effects.push(Effect::Order(Order::Send(outgoing)));
+        self.place(Order::Send(outgoing));
         self.sending.push_back((draft, way));
     }
 
@@ -96,7 +93,6 @@ impl App {
             self.composer.replace(draft.followed_by(later));
             self.complain(problem);
         } else if matches!(way, Way::Compare(_)) {
-            self.notice = None;
             self.act(Action::ShowComparison);
         }
     }

@@ -37,7 +37,7 @@ use crate::effect::{Effect, Query};
 use crate::input::{Input, Outcome};
 use crate::scene::Site;
 
-/// A key is drawn at once. All else is drawn at most this often.
+/// A key, and the daemon's answer to it, are drawn at once. All else is drawn at most this often.
 const FRAME_TIME: Duration = Duration::from_millis(16);
 /// How long quitting waits for the daemon to acknowledge what was sent.
 const PARTING_TIME: Duration = Duration::from_secs(3);
@@ -184,7 +184,7 @@ impl Runtime {
                 Some(input) = self.inbox.recv() => input,
                 Some(input) = self.visit.inbox.recv() => input,
             };
-            if matches!(input, Input::Answer(_)) {
+            if matches!(input, Input::Answer(_) | Input::Outcome(_)) {
                 drawn_at = Instant::now() - FRAME_TIME;
             }
             self.app.update(input, now());

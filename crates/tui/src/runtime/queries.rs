@@ -15,7 +15,7 @@ use crate::effect::{Page, Query};
 use crate::input::Answer;
 use crate::scene::Site;
 
-/// A query for what is being typed waits this long for the next key to replace it.
+/// Finding files walks the tree, so it waits this long for the next key to replace it.
 const TYPING_PAUSE: Duration = Duration::from_millis(30);
 const FOUND: usize = 50;
 /// How many pages one press of Up looks through for an earlier message.
@@ -48,7 +48,6 @@ pub async fn answer(link: &Link, site: &Site, query: Query) -> Result<Answer> {
             Answer::Hits(Vec::new())
         }
         Query::Search { text, all_chats } => {
-            sleep(TYPING_PAUSE).await;
             let query =
                 SearchQuery { text, chat: site.chat.filter(|_| !all_chats), limit: Some(FOUND) };
             Answer::Hits(project.search(&query).await?)

@@ -209,10 +209,24 @@ fn the_chats() {
 }
 
 #[test]
+fn a_slow_fork_says_so_until_it_is_done() {
+    let mut driver = Driver::new([]);
+    driver.give(overview());
+    driver.press("f2");
+    driver.answer(cards());
+    driver.press("f");
+    driver.wait(60_000);
+    driver.assert_shows("Copying the chat…");
+    driver.give(Input::Outcome(Outcome::Made(site())));
+    driver.assert_hides("Copying");
+}
+
+#[test]
 fn the_board() {
     let mut driver = Driver::new([]);
     driver.give(overview());
     driver.press("f3");
+    driver.assert_hides("Working · 0");
     driver.answer(cards());
     driver.press("right");
     insta::assert_snapshot!(driver.both_sizes());

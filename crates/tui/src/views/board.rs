@@ -21,6 +21,7 @@ const CARD_ROWS: usize = 4;
 pub struct Board {
     columns: [(Vec<Card>, List); 4],
     active: usize,
+    is_known: bool,
 }
 
 impl Board {
@@ -54,6 +55,7 @@ impl View for Board {
     /// The selection goes with its card.
     fn take(&mut self, answer: Answer, scene: &Scene) {
         let Answer::Cards(_, all) = answer else { return };
+        self.is_known = true;
         let selected = self.selected().map(|card| card.chat.id).or(scene.site.chat);
         for ((cards, _), column) in self.columns.iter_mut().zip(Column::ALL) {
             *cards = all.iter().filter(|card| card.column == Some(column)).cloned().collect();
@@ -86,7 +88,8 @@ impl View for Board {
         let places = bands.iter().flat_map(|band| columns.split(*band).to_vec());
         for (index, mut place) in places.enumerate() {
             let (cards, list) = &mut self.columns[index];
-            let heading = Line::new(BOLD, board::column(Column::ALL[index])).details([cards.len()]);
+            let count = self.is_known.then_some(cards.len());
+            let heading = Line::new(BOLD, board::column(Column::ALL[index])).details(count);
             canvas.line(cut_top(&mut place, 1), heading);
             canvas.rule(cut_top(&mut place, 1));
             for row in list.window(cards.len(), usize::from(place.height + 1) / CARD_ROWS) {
