@@ -1,21 +1,17 @@
 import {
   button,
+  command,
   dialog,
   dock,
   editor,
   importChat,
   lastRequest,
   send,
+  tab,
   thread,
   turnsEnded,
 } from "./support/actions";
 import { expect, expectAccessible, test } from "./support/test";
-
-async function command(page, name) {
-  await page.keyboard.press("ControlOrMeta+k");
-  await page.getByRole("combobox", { name: "Search" }).fill(name);
-  await page.keyboard.press("Enter");
-}
 
 const title = (page) => page.getByRole("heading", { level: 1 });
 
@@ -66,13 +62,13 @@ test("chats are made, renamed, found and deleted by keyboard", async ({ loom, pa
 });
 
 test("a chat is forked at a message, and exported", async ({ loom, page, open }) => {
-  await importChat(
-    loom,
-    ["Use tabs.", "Use spaces."].map((text) => ({ type: "user", text })),
-  );
+  await importChat(loom, ["Use tabs.", "Use spaces."]);
   await open();
+  const copying = page.getByText("Copying the chat…");
+  await page.route("**/fork", (route) => copying.waitFor().then(() => route.continue()));
   await button(page, "Fork from here").first().press("Enter");
   await expect(thread(page)).toContainText("Forked from");
+  await expect(copying).toBeHidden();
   await send(page, "Go on.");
   await turnsEnded(page, 1);
   const { text } = await lastRequest(loom);
@@ -81,6 +77,44 @@ test("a chat is forked at a message, and exported", async ({ loom, page, open })
   const download = page.waitForEvent("download");
   await command(page, "export this");
   expect(loom.read(await (await download).path())).toMatch(/Use tabs\..*Go on\./s);
+});
+
+test("no timer holds back a view, a search or the first of a stream", async ({
+  loom,
+  page,
+  open,
+}) => {
+  await loom.run("send", "Mind the zebra.");
+  await loom.run("remember", "Zebras are striped.");
+  await loom.run("remember", "Releases are cut on Monday.");
+  await open();
+  await turnsEnded(page, 1);
+  await page.evaluate(() => {
+    const start = setTimeout;
+    window.setTimeout = (act, millis, ...rest) => (millis > 20 ? 0 : start(act, millis, ...rest));
+  });
+  await loom.run("pin", "Stripes stay.");
+  await expect(thread(page)).toContainText("Stripes stay.");
+
+  await tab(page, "Brain").click();
+  await expect(page.getByRole("article")).toHaveCount(2);
+  await page.getByRole("searchbox").fill("striped");
+  await expect(page.getByRole("article")).toHaveCount(1);
+  await page.keyboard.press("ControlOrMeta+k");
+  await page.keyboard.type("zebra mind it");
+  await expect(page.getByRole("option", { name: /Mind the zebra.*you/ })).toBeVisible();
+});
+
+test("a view whose script cannot be fetched says so, and the others go on", async ({
+  page,
+  open,
+}) => {
+  await page.route("**/BoardView-*.js", (route) => route.abort());
+  await open();
+  await tab(page, "Board").click();
+  await expect(button(page.getByRole("main"), "Try again")).toBeVisible();
+  await tab(page, "Brain").click();
+  await expect(page.getByText("Nothing is remembered yet")).toBeVisible();
 });
 
 test("the focus follows what opens, and comes back when that closes", async ({ page, open }) => {

@@ -1,4 +1,12 @@
-import { button, importChat, send, thread, turnsEnded } from "./support/actions";
+import {
+  button,
+  command,
+  importChat,
+  modelWasAsked,
+  send,
+  thread,
+  turnsEnded,
+} from "./support/actions";
 import { expect, test } from "./support/test";
 
 test("a client that drops mid-stream and misses pages of events ends up as a fresh load", async ({
@@ -25,7 +33,7 @@ test("a client that drops mid-stream and misses pages of events ends up as a fre
   await loom.release("cut");
   await loom.run("send", "-a", "busy", "tools 300");
   await loom.run("send", "-a", "claude", "--detach", "And now?");
-  await expect.poll(async () => (await loom.requests()).length).toBe(2);
+  await modelWasAsked(loom, 2);
   isCut = false;
   await expect(thread(page)).toContainText("Another");
   await loom.release("back");
@@ -71,7 +79,7 @@ test("a long chat draws few rows, pages both ways, and is searched from the pale
   const text = (n) => (n === 40 ? "Mind the zebra." : `Message ${n}.`);
   await importChat(
     loom,
-    Array.from({ length: 5_000 }, (_, n) => ({ type: "user", text: text(n) })),
+    Array.from({ length: 5_000 }, (_, n) => text(n)),
   );
   await open();
   await expect(thread(page).getByText("Message 4999.")).toBeInViewport();
@@ -96,6 +104,13 @@ test("a long chat draws few rows, pages both ways, and is searched from the pale
   await page.reload();
   await expect(thread(page).getByText("Mind the zebra.")).toBeInViewport();
   await scrollUntil(2_500, 1e6);
+
+  // The second time, the address is the same already.
+  for (const _ of [1, 2]) {
+    await command(page, "go to the start");
+    await expect(thread(page).getByText("Message 0.")).toBeInViewport();
+    await scrollUntil(100, 2_000);
+  }
 });
 
 test("the first screen reads one page of a long chat, and fills the view", async ({

@@ -5,6 +5,8 @@ export const editor = (page: Page) => page.getByRole("textbox", { name: "Message
 export const button = (within, name) => within.getByRole("button", { name, exact: true });
 export const dialog = (page: Page, name) => page.getByRole("dialog", { name });
 export const dock = (page: Page, name) => page.getByRole("complementary", { name });
+export const tab = (page: Page, name) =>
+  page.getByRole("navigation", { name: "Views" }).getByRole("link", { name });
 export const outbox = (page: Page) => page.locator("[aria-label=Outbox] li");
 
 /** Returns once the daemon has the message. */
@@ -13,6 +15,20 @@ export async function send(page: Page, text) {
   await editor(page).press("Enter");
   await expect(editor(page)).toHaveValue("");
   await expect(outbox(page)).toHaveCount(0);
+}
+
+/** Puts the text in the composer, and picks from the menu beside Send. */
+export async function sendBy(page: Page, way, text) {
+  await editor(page).fill(text);
+  await button(page, "Other ways to send").press("Enter");
+  await page.getByRole("menuitem", { name: way }).press("Enter");
+}
+
+/** Runs the palette's best match. */
+export async function command(page: Page, name) {
+  await page.keyboard.press("ControlOrMeta+k");
+  await page.getByRole("combobox", { name: "Search" }).fill(name);
+  await page.keyboard.press("Enter");
 }
 
 export async function chooseAgent(page: Page, name) {
@@ -26,10 +42,15 @@ export function turnsEnded(page: Page, count) {
   return expect(page.locator("[data-row=end]")).toHaveCount(count);
 }
 
-/** Imports rows of a plain transcript as the current chat. */
+/** Imports rows of a plain transcript as the current chat. A string is a message of the user. */
 export function importChat(loom, rows) {
-  const file = loom.write("../chat.jsonl", rows.map((row) => `${JSON.stringify(row)}\n`).join(""));
-  return loom.run("import", file);
+  const line = (row) => JSON.stringify(typeof row === "string" ? { type: "user", text: row } : row);
+  return loom.run("import", loom.write("../chat.jsonl", `${rows.map(line).join("\n")}\n`));
+}
+
+/** Waits until that many requests have reached the model. */
+export function modelWasAsked(loom, count) {
+  return expect.poll(() => loom.requests()).toHaveLength(count);
 }
 
 export async function lastRequest(loom) {

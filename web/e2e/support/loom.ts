@@ -122,6 +122,11 @@ export class Loom {
     return (await this.json("web"))[0].url;
   }
 
+  async revokeDevice() {
+    const [device] = await this.json("device", "list");
+    await this.run("device", "revoke", device.id);
+  }
+
   write(path, content) {
     const file = resolve(this.project, path);
     mkdirSync(dirname(file), { recursive: true });

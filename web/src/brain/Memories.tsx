@@ -3,7 +3,6 @@ import { Brain, FileOutput, Plus, SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Memory } from "../api/schema";
 import { useTerminalGrant } from "../api/session";
-import { useSettled } from "../lib/time";
 import { useWorkplace } from "../shell/workplace";
 import { Button } from "../ui/Button";
 import { Input } from "../ui/Field";
@@ -21,7 +20,7 @@ export function Memories(): ReactNode {
   const [typed, setTyped] = useState("");
   const [all, setAll] = useState(false);
   const [open, setOpen] = useState<Open>();
-  const text = useSettled(typed.trim());
+  const text = typed.trim();
   const query = memoriesQuery(useWorkplace(), text ? { text, limit: 50 } : { all });
   const memories = useQuery({ ...query, placeholderData: keepPreviousData });
   const close = (): void => setOpen(undefined);

@@ -7,6 +7,9 @@ const here = (): string => location.pathname + location.search;
 
 export const useRoute = create<Route>(() => routeOf(here()));
 
+/** Counts the jumps to an event. The address does not change with a second one to the same. */
+export const useJumps = create<number>(() => 0);
+
 /** Where a phone's history is bound for, while it takes its time to go back. */
 let bound: Trail | undefined;
 
@@ -25,6 +28,7 @@ export function linkTo(change: Partial<Route>, from: Route = useRoute.getState()
 
 export function navigate(change: Partial<Route>, { replace = false } = {}): void {
   visit(linkTo(change), { replace });
+  if (change.at !== undefined) useJumps.setState((jumps) => jumps + 1);
 }
 
 export function visit(link: string, { replace = false } = {}): void {

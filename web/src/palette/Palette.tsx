@@ -8,7 +8,6 @@ import { useTerminalGrant } from "../api/session";
 import { ago } from "../lib/format";
 import { isComposing, stepChoice } from "../lib/keys";
 import { dotted, matches } from "../lib/text";
-import { useSettled } from "../lib/time";
 import { navigate } from "../navigation/location";
 import { cardsQuery } from "../projects/chats";
 import { closeDialog } from "../shell/dialogs";
@@ -94,20 +93,24 @@ function useCommands(): Command[] {
 }
 
 /** What the project's log has on a text. */
-function useHits(typed: string): Command[] {
+function useHits(text: string): Command[] {
   const path = use(WorkplaceContext)?.ids;
-  const text = useSettled(typed);
   const { data: hits = [] } = useQuery({
     queryKey: ["search", path?.project, text],
     queryFn:
       path && text
-        ? () =>
-            answer(api.GET("/v1/projects/{project}/search", { params: { path, query: { text } } }))
+        ? ({ signal }) =>
+            answer(
+              api.GET("/v1/projects/{project}/search", {
+                params: { path, query: { text } },
+                signal,
+              }),
+            )
         : skipToken,
     placeholderData: keepPreviousData,
     staleTime: 0,
   });
-  return (typed ? hits : []).map(({ id, chat, snippet, kind, agent, lapse, ts }) => ({
+  return (text ? hits : []).map(({ id, chat, snippet, kind, agent, lapse, ts }) => ({
     name: snippet,
     icon: TextSearch,
     aside: dotted(kind === "user" ? "you" : agent, lapse?.replace("_", " "), ago(ts)),

@@ -1,5 +1,6 @@
 import {
   ArrowRightLeft,
+  ArrowUpToLine,
   Download,
   Folder,
   FolderPlus,
@@ -89,6 +90,11 @@ export function chatCommands(workplace: Workplace, agents: Agent[], cards: Card[
       name: "Preview the next packet",
       icon: ReceiptText,
       run: () => navigate({ dock: { kind: "next" } }),
+    },
+    {
+      name: "Go to the start of this chat",
+      icon: ArrowUpToLine,
+      run: () => navigate({ view: "thread", at: 1 }),
     },
     ...VIEWS.map((view) => ({
       name: `Go to ${TABS[view].name}`,

@@ -7,6 +7,7 @@ import type { Card, Chat, Project } from "../api/schema";
 import { changeDraft } from "../composer/draft";
 import { navigate, useRoute } from "../navigation/location";
 import { prompt } from "../ui/prompts";
+import { toastDuring } from "../ui/toasts";
 
 export function cardsQuery(
   project: string | undefined,
@@ -60,9 +61,8 @@ export async function newChat(project: Project): Promise<void> {
 
 export async function forkChat(project: string, chat: number, through?: number): Promise<void> {
   const params = { path: { project, chat } };
-  const fork = await answer(
-    api.POST("/v1/projects/{project}/chats/{chat}/fork", { params, body: { through } }),
-  );
+  const call = api.POST("/v1/projects/{project}/chats/{chat}/fork", { params, body: { through } });
+  const fork = await toastDuring("Copying the chat…", answer(call));
   await openChat(project, fork.id);
 }
 

@@ -14,7 +14,7 @@ import {
   withoutOldest,
 } from "./stretch";
 
-/** Frames are applied together, so that a fast stream costs a few renders. */
+/** After a frame, those of this long are applied together, so that a stream costs few renders. */
 const BATCH_MILLIS = 40;
 /** After more events at once than a window shows, nobody is reading along. */
 const FLOOD = { events: 30, millis: 250 };
@@ -38,7 +38,7 @@ export class ChatLog {
   /** Rises whenever the loads that are under way are no longer wanted. */
   #turn = 0;
   #isPaging = false;
-  #batchMillis = BATCH_MILLIS;
+  #nextFlush = 0;
 
   constructor(private readonly ids: { project: string; chat: number }) {}
 
@@ -116,7 +116,8 @@ export class ChatLog {
     return keepOpen<Frame>({
       path: () => `/v1/projects/${project}/stream?chat=${chat}&since=${this.#cursor()}`,
       onMessage: (frame) => {
-        if (this.#frames.push(frame) === 1) setTimeout(() => this.#flush(), this.#batchMillis);
+        if (this.#frames.push(frame) > 1) return;
+        setTimeout(() => this.#flush(), this.#nextFlush - performance.now());
       },
       onDrop: () => this.#checkHistory().catch(() => {}),
     });
@@ -144,7 +145,7 @@ export class ChatLog {
     const frames = this.#frames.splice(0);
     if (frames.length === 0) return;
     const isFlood = frames.filter(({ type }) => type === "event").length > FLOOD.events;
-    this.#batchMillis = isFlood ? FLOOD.millis : BATCH_MILLIS;
+    this.#nextFlush = performance.now() + (isFlood ? FLOOD.millis : BATCH_MILLIS);
     this.#change((stretch) => withFrames(stretch, frames));
     // The view has stayed far behind. It gets the rest when it comes to it.
     if ((this.store.getState().stretch?.events.length ?? 0) > 3 * HELD) {

@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useLayoutEffect, useMemo, useState } from "r
 import { useStore } from "zustand";
 import { useLive } from "../api/live";
 import { Composer } from "../composer/Composer";
-import { navigate, useRoute } from "../navigation/location";
+import { navigate, useJumps, useRoute } from "../navigation/location";
 import { Unsent } from "../outbox/Unsent";
 import { useWorkplace, type Workplace } from "../shell/workplace";
 import { Tray } from "../tray/Tray";
@@ -21,12 +21,14 @@ export function ThreadView({ createLog = (ids) => new ChatLog(ids) }: Props): Re
   const { ids } = useWorkplace();
   const [log] = useState(() => createLog(ids));
   const at = useRoute((route) => route.at);
+  const jumps = useJumps();
 
   // Before the first paint, for which a page that was read ahead is then in time.
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each jump opens the thread anew
   useLayoutEffect(() => {
     void log.open(at);
     return () => log.close();
-  }, [log, at]);
+  }, [log, at, jumps]);
 
   function toLatest(): void {
     if (useRoute.getState().at === undefined) log.toEnd();

@@ -74,7 +74,13 @@ function MessageActions({ event }: { event: EventOf<"message" | "command"> }): R
       <time className="small muted">{clock(event.ts)}</time>
       <CopyButton text={event.text} />
       <IconButton icon={Pin} size="xs" label="Pin" onClick={() => pin.mutate()} />
-      <IconButton icon={GitFork} size="xs" label="Fork from here" onClick={() => fork.mutate()} />
+      <IconButton
+        icon={GitFork}
+        size="xs"
+        label="Fork from here"
+        disabled={fork.isPending}
+        onClick={() => fork.mutate()}
+      />
     </div>
   );
 }

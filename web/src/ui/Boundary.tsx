@@ -1,11 +1,11 @@
-import { Component, type ReactNode, Suspense } from "react";
-import { Failure, Loading } from "./States";
+import { Component, type ReactNode } from "react";
+import { Failure } from "./States";
 
 interface State {
   error?: unknown;
 }
 
-/** Keeps a pane's loading and its faults to that pane. */
+/** Keeps a pane's faults to that pane. */
 export class Boundary extends Component<{ children: ReactNode }, State> {
   override state: State = {};
 
@@ -17,6 +17,6 @@ export class Boundary extends Component<{ children: ReactNode }, State> {
     // A reload also mends the commonest cause: a newer daemon, which lacks this page's scripts.
     if (this.state.error)
       return <Failure error={this.state.error} retry={() => location.reload()} />;
-    return <Suspense fallback={<Loading />}>{this.props.children}</Suspense>;
+    return this.props.children;
   }
 }

@@ -3,18 +3,19 @@ import type { ReactNode } from "react";
 import { createPortal } from "react-dom";
 import { IconButton } from "./Button";
 import styles from "./Overlay.module.css";
-import { ProblemText, Wording } from "./States";
+import { ProblemText, Weave, Wording } from "./States";
 import { dismiss, useToasts } from "./toasts";
 
 export function Toaster(): ReactNode {
   const toasts = useToasts((state) => state.toasts);
   return createPortal(
     <section className={styles.toasts} aria-label="Notifications" aria-live="polite">
-      {toasts.map(({ id, content }) => {
+      {toasts.map(({ id, content, isPending }) => {
         const isNews = typeof content === "string";
+        const Icon = isNews ? Check : CircleAlert;
         return (
           <div key={id} className={`floating ${styles.toast}`} data-tone={isNews ? "ok" : "err"}>
-            {isNews ? <Check className="toned" /> : <CircleAlert className="toned" />}
+            {isPending ? <Weave /> : <Icon className="toned" />}
             <p className="grow verbatim">
               {isNews ? <Wording>{content}</Wording> : <ProblemText problem={content} />}
             </p>
