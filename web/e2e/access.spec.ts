@@ -55,8 +55,7 @@ test("pairing with another grant keeps the draft, and revokes the old token", as
 
 test("a revoked browser is signed out at once", async ({ loom, page, open }) => {
   await open();
-  const [device] = await loom.json("device", "list");
-  await loom.run("device", "revoke", device.id);
+  await loom.revokeDevice();
   await expect(page.getByRole("heading", { name: "Sign in to Loom" })).toBeVisible();
 });
 

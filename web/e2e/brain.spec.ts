@@ -4,13 +4,11 @@ import {
   importChat,
   lastRequest,
   send,
+  tab,
   thread,
   turnsEnded,
 } from "./support/actions";
 import { expect, expectAccessible, test } from "./support/test";
-
-const tab = (page, name) =>
-  page.getByRole("navigation", { name: "Views" }).getByRole("link", { name });
 
 test("a memory reaches agents until it is forgotten", async ({ loom, page, open }) => {
   await open();
@@ -124,10 +122,7 @@ test("the ledger retires what no longer applies, and usage is charted", async ({
 
 test("a long ledger opens on its newest entries", async ({ loom, page, open }) => {
   const texts = Array.from({ length: 520 }, (_, n) => `Rename widget ${n}.`);
-  await importChat(
-    loom,
-    ["Build an importer.", ...texts].map((text) => ({ type: "user", text })),
-  );
+  await importChat(loom, ["Build an importer.", ...texts]);
   await open();
   await tab(page, "Brain").click();
   await button(page, "Ledger").click();

@@ -1,4 +1,13 @@
-import { button, dialog, dock, editor, send, thread } from "./support/actions";
+import {
+  button,
+  dialog,
+  dock,
+  editor,
+  modelWasAsked,
+  send,
+  sendBy,
+  thread,
+} from "./support/actions";
 import { expect, expectAccessible, test } from "./support/test";
 
 test("a new task goes through several agents in the order picked", async ({ loom, page, open }) => {
@@ -45,13 +54,11 @@ test("two agents are compared side by side, and one's work is picked", async ({
   const write = { act: { shell: "touch proposal.txt" }, heldBy: "both" };
   await loom.script(write, write, "Proposed.", "Proposed.");
   await open();
-  await editor(page).fill("Propose something.");
-  await button(page, "Other ways to send").click();
-  await page.getByRole("menuitem", { name: "Compare agents" }).click();
+  await sendBy(page, "Compare agents", "Propose something.");
   await button(dialog(page, "several agents"), "claude").click();
   await button(dialog(page, "several agents"), "codex").click();
   await button(page, "Compare").click();
-  await expect.poll(async () => (await loom.requests()).length).toBe(2);
+  await modelWasAsked(loom, 2);
   await loom.release("both");
 
   const proposals = page.getByRole("region", { name: "Comparison" }).getByRole("article");
@@ -84,9 +91,7 @@ test("a route takes the composer's mode, starts once, and is resumed and aborted
   await open();
   await button(page, "Mode: Edit").click();
   await page.getByRole("menuitemradio", { name: "Read only" }).click();
-  await editor(page).fill("Look for races.");
-  await button(page, "Other ways to send").click();
-  await page.getByRole("menuitem", { name: "Run as a route" }).click();
+  await sendBy(page, "Run as a route", "Look for races.");
   const form = dialog(page, "several agents");
   await button(form, "claude").click();
   await button(form, "codex").click();

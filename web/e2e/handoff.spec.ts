@@ -84,10 +84,10 @@ test("a request that does not fit is held, and settled in the packet's view", as
   page,
   open,
 }) => {
-  const rules = Array.from({ length: 150 }, (_, n) => ({
-    type: "user",
-    text: `Column ${n} must always keep the name it has in the export.`,
-  }));
+  const rules = Array.from(
+    { length: 150 },
+    (_, n) => `Column ${n} must always keep the name it has in the export.`,
+  );
   await importChat(loom, rules);
   await loom.run("config", "set", "packet.ceiling", "1000");
   await open();
@@ -99,7 +99,7 @@ test("a request that does not fit is held, and settled in the packet's view", as
   await button(dock(page, "Next packet"), "Send everything").click();
   await turnsEnded(page, 1);
   const { text } = await lastRequest(loom);
-  for (const rule of rules) expect(text).toContain(rule.text);
+  for (const rule of rules) expect(text).toContain(rule);
 });
 
 test("at a limit, one click continues with another agent", async ({ loom, page, open }) => {

@@ -1,5 +1,14 @@
 import type { Route } from "@playwright/test";
-import { button, editor, lastRequest, outbox, said, thread, turnsEnded } from "./support/actions";
+import {
+  button,
+  editor,
+  lastRequest,
+  outbox,
+  said,
+  sendBy,
+  thread,
+  turnsEnded,
+} from "./support/actions";
 import { expect, expectAccessible, test } from "./support/test";
 
 async function type(page, text) {
@@ -75,9 +84,7 @@ test("a message that was to stop a turn stops none if it arrives much later", as
   await type(page, "First.");
   await expect(thread(page)).toContainText("Thinking");
   await page.route("**/messages", (route) => route.abort());
-  await editor(page).fill("Stop that.");
-  await button(page, "Other ways to send").click();
-  await page.getByRole("menuitem", { name: "Stop the turn, and send" }).click();
+  await sendBy(page, "Stop the turn, and send", "Stop that.");
   await expect(outbox(page)).toContainText("Stop that.");
 
   await page.clock.setSystemTime(Date.now() + 600_000);

@@ -112,10 +112,7 @@ test("after a limit, one tap goes on with another agent", async ({ loom, page, p
 
 test("a held request is released, and a message pinned, by taps", async ({ loom, page, pair }) => {
   const rules = Array.from({ length: 150 }, (_, n) => `Column ${n} must always keep its name.`);
-  await importChat(
-    loom,
-    rules.map((text) => ({ type: "user", text })),
-  );
+  await importChat(loom, rules);
   await loom.run("config", "set", "packet.ceiling", "1000");
   await loom.script("Every column stays.");
   await pair();
@@ -207,7 +204,7 @@ test("a window that grows becomes the workspace, on the same chat and draft", as
   await expect.poll(() => stored(page)).toContain("Plans");
   await page.setViewportSize({ width: 1200, height: 844 });
   await page.reload();
-  await loom.run("device", "revoke", (await loom.json("device", "list"))[0].id);
+  await loom.revokeDevice();
   await expect(title(page)).toHaveText("Sign in to Loom");
   expect(await stored(page)).not.toContain("Plans");
 });

@@ -1,7 +1,16 @@
 // Pictures of every view, for `cargo xtask screenshots`: in both themes, at two widths, and with the
 // diff dock shut and open.
 
-import { button, chooseAgent, dialog, editor, importChat, send, thread } from "./support/actions";
+import {
+  button,
+  chooseAgent,
+  dialog,
+  editor,
+  importChat,
+  send,
+  tab,
+  thread,
+} from "./support/actions";
 import { expect, test } from "./support/test";
 
 const BEFORE = `export function parseRow(line: string): Row {
@@ -89,8 +98,6 @@ test("the tour", async ({ loom, page, open }) => {
   const rail = (name) =>
     page.getByRole("complementary").getByRole("button", { name, exact: true }).click();
   const close = () => button(page, "Close").last().click();
-  const tab = (name) =>
-    page.getByRole("navigation", { name: "Views" }).getByRole("link", { name }).click();
 
   await page.goto(JSON.parse(await loom.exec("loom", ["web", "--json"], loom.env.HOME)).url);
   await expect(page.getByText("Welcome to Loom")).toBeVisible();
@@ -176,7 +183,7 @@ test("the tour", async ({ loom, page, open }) => {
   await button(page, "Agents").click();
   await shootWithDock("approval", change);
 
-  await tab("Tasks");
+  await tab(page, "Tasks").click();
   await expect(button(page, "Check again")).toBeVisible();
   await shoot("no-github");
   await loom.github(TICKETS);
@@ -184,19 +191,19 @@ test("the tour", async ({ loom, page, open }) => {
   await button(page, "Check again").click();
   await expect(page.getByRole("table")).toBeVisible();
   await shootWithDock("tasks", change);
-  await tab("Board");
+  await tab(page, "Board").click();
   await expect(page.getByText("Checks failed")).toBeVisible();
   await shootWithDock("board", change);
-  await tab("Thread");
+  await tab(page, "Thread").click();
   await button(page, "Withdraw").click();
   await button(page, "Stop").click();
 
-  await tab("Brain");
+  await tab(page, "Brain").click();
   for (const section of ["Memories", "Ledger", "Usage", "Helper"]) {
     await button(page, section).click();
     await shootWithDock(section.toLowerCase(), change);
   }
-  await tab("Thread");
+  await tab(page, "Thread").click();
 
   await button(page, "Settings").click();
   for (const name of ["General", "Agents", "Routes", "Devices", "Diagnostics"]) {
@@ -288,7 +295,7 @@ test("the tour", async ({ loom, page, open }) => {
   await shoot("offline");
 
   await loom.run("up");
-  await loom.run("device", "revoke", (await loom.json("device", "list"))[0].id);
+  await loom.revokeDevice();
   await expect(page.getByText("Sign in to Loom")).toBeVisible();
   await shoot("signed-out");
 });

@@ -3,9 +3,10 @@ import {
   chooseAgent,
   dialog,
   dock,
-  editor,
   lastRequest,
+  modelWasAsked,
   send,
+  sendBy,
   thread,
   turnsEnded,
 } from "./support/actions";
@@ -136,15 +137,9 @@ test("a message steers the running turn, or stops it and takes its place", async
   );
   await open();
   await send(page, "Begin.");
-  await expect.poll(async () => (await loom.requests()).length).toBe(1);
-  async function sendBy(way, text) {
-    await editor(page).fill(text);
-    await button(page, "Other ways to send").press("Enter");
-    await page.getByRole("menuitem", { name: way }).press("Enter");
-    await expect(editor(page)).toHaveValue("");
-  }
+  await modelWasAsked(loom, 1);
 
-  await sendBy("Steer", "Mind the tests.");
+  await sendBy(page, "Steer", "Mind the tests.");
   await expect.poll(() => loom.run("log", "--json")).toContain('"steered"');
   await loom.release("steered");
   await expect(thread(page)).toContainText(
@@ -153,7 +148,7 @@ test("a message steers the running turn, or stops it and takes its place", async
   expect((await lastRequest(loom)).text).toContain("Mind the tests.");
   await turnsEnded(page, 0);
 
-  await sendBy("Stop the turn", "Start over.");
+  await sendBy(page, "Stop the turn", "Start over.");
   await expect(page.locator("[data-row=end]")).toContainText(["interrupted", "Done"]);
   expect((await lastRequest(loom)).text).toContain("Start over.");
 });
