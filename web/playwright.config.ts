@@ -1,5 +1,5 @@
 import { defineConfig } from "@playwright/test";
-import { launchOptions } from "./e2e/support/browser";
+import { launchOptions } from "./e2e/support/browser.js";
 
 export default defineConfig({
   testDir: "e2e",

@@ -1,29 +1,12 @@
-// Measures the app at a sign-in link, for `cargo xtask bench web` and `scale`. Prints JSON.
+// Measures the app's loads and longest tasks, for `cargo xtask bench web`. Prints JSON.
 
-import { chromium } from "@playwright/test";
-
-const browser = await chromium.launch({
-  executablePath: process.env.LOOM_TEST_BROWSER,
-  args: ["--disable-gpu", "--disable-quic"],
-});
-const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-page.setDefaultTimeout(120_000);
+import { browser, page, reload, signIn } from "./support/stopwatch.js";
 
 await page.addInitScript(() => {
   window.longest = 0;
   new PerformanceObserver((tasks) => {
     window.longest = Math.max(window.longest, ...tasks.getEntries().map((task) => task.duration));
   }).observe({ type: "longtask" });
-  // The frame in which the chat's last row and the composer are both on the screen.
-  window.usable = new Promise(function look(resolve) {
-    const last = document.querySelector("[data-row=end]");
-    const isShown =
-      last?.checkVisibility({ visibilityProperty: true }) &&
-      last.getBoundingClientRect().top < innerHeight;
-    const isParsed = !document.querySelector("[aria-busy=true]");
-    if (isShown && isParsed && document.querySelector("textarea")) resolve(performance.now());
-    else requestAnimationFrame(() => look(resolve));
-  });
 });
 
 async function longestTaskDuring(work) {
@@ -58,8 +41,7 @@ async function longestTasks() {
     }),
   );
 
-  await page.reload();
-  await page.evaluate("usable");
+  await reload();
   await page.waitForLoadState("networkidle");
   const reply = await longestTaskDuring(() => sendAndAwait("Go on.", "The end"));
   await page.getByRole("button", { name: /^Agent: / }).click();
@@ -69,8 +51,7 @@ async function longestTasks() {
   return { scrolling, streaming: Math.max(reply, commands) };
 }
 
-await page.goto(process.argv[2]);
-await page.evaluate("usable");
+await signIn();
 await page.waitForLoadState("networkidle");
 const scriptBytes = await page.evaluate(() =>
   performance
@@ -81,11 +62,9 @@ const scriptBytes = await page.evaluate(() =>
 
 const loads = [];
 while (loads.length < 20) {
-  await page.reload({ waitUntil: "commit" });
-  loads.push(await page.evaluate("usable"));
+  loads.push(await reload());
   await page.waitForLoadState("networkidle");
 }
 
-const tasks = process.argv.includes("--only-loads") ? {} : await longestTasks();
-console.log(JSON.stringify({ scriptBytes, loads, ...tasks }));
+console.log(JSON.stringify({ scriptBytes, loads, ...(await longestTasks()) }));
 await browser.close();

@@ -3,7 +3,7 @@
 import { chromium } from "@playwright/test";
 import jsQR from "jsqr";
 import { button, dialog, editor, lastRequest, thread, turnsEnded } from "./support/actions";
-import { launchOptions } from "./support/browser";
+import { launchOptions } from "./support/browser.js";
 import { connection, group, PHONE, resume, tapSend, title, workerIsActive } from "./support/phone";
 import { test as base, expect, expectAccessible } from "./support/test";
 

@@ -1,5 +1,6 @@
 //! The web app in a real browser, on a chat of 100k events. `web/e2e/bench.js` does the measuring.
 
+use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -24,48 +25,36 @@ pub fn measure(loom: &Loom) -> Result<Vec<Figure>> {
     let reply: String = (0..400).map(|_| writer.fill(SECTION)).collect();
     loom.model().script([Reply::text(reply + "The end.")]);
 
-    let found = in_browser(loom, &[])?;
+    let found: Value = serde_json::from_str(&program::output(&mut script(loom, "bench")?)?)?;
+    let loads = found["loads"].as_array().context("no loads")?.iter().filter_map(time).collect();
     let longest_task = |name: &str, key: &str| -> Result<Figure> {
         let taken = time(&found[key]).with_context(|| format!("no {key}"))?;
         let figure = Figure::time(format!("Web app: the longest task {name}"), taken, 50);
         // A browser reports no shorter one.
         Ok(if taken.is_zero() { Figure { result: "under 50 ms".into(), ..figure } } else { figure })
     };
-    let script = found["scriptBytes"].as_u64().context("no size")?.div_ceil(1_000);
+    let kilobytes = found["scriptBytes"].as_u64().context("no size")?.div_ceil(1_000);
     Ok(vec![
         Figure {
             measure: "Web app: compressed script in the first load".into(),
-            result: format!("{script} kB"),
+            result: format!("{kilobytes} kB"),
             budget: "250 kB".into(),
-            is_met: script <= 250,
+            is_met: kilobytes <= 250,
         },
-        Figure::time(
-            "Web app: from a reload to a usable chat of 100k events",
-            usable(&found)?,
-            300,
-        ),
+        Figure::time("Web app: from a reload to a usable chat of 100k events", p95_of(loads), 300),
         longest_task("in scrolling back through it", "scrolling")?,
         longest_task("as a long reply and 3,000 commands stream in", "streaming")?,
     ])
 }
 
-/// From a reload until the current chat can be used.
-pub fn reload(loom: &Loom) -> Result<Duration> {
-    usable(&in_browser(loom, &["--only-loads"])?)
-}
-
-fn in_browser(loom: &Loom, flags: &[&str]) -> Result<Value> {
+/// A script in `web/e2e`, with a link that signs in.
+pub fn script(loom: &Loom, name: &str) -> Result<Command> {
     browser::install()?;
-    let link = loom.ok(&["web", "--no-open"]);
-    let mut script = web::browser_script("bench")?;
-    let found = program::output(script.arg(link.trim()).args(flags))?;
-    Ok(serde_json::from_str(&found)?)
+    let mut script = web::browser_script(name)?;
+    script.arg(loom.ok(&["web", "--no-open"]).trim());
+    Ok(script)
 }
 
-fn usable(found: &Value) -> Result<Duration> {
-    Ok(p95_of(found["loads"].as_array().context("no loads")?.iter().filter_map(time).collect()))
-}
-
-fn time(millis: &Value) -> Option<Duration> {
+pub fn time(millis: &Value) -> Option<Duration> {
     Some(Duration::from_secs_f64(millis.as_f64()? / 1e3))
 }

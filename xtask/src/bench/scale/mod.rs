@@ -1,6 +1,7 @@
 //! `cargo xtask scale`: each feature through each interface, as one chat grows.
 
 mod feature;
+mod screens;
 mod timings;
 mod tui;
 mod web;
