@@ -8,7 +8,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use futures_util::StreamExt;
 use futures_util::future::join_all;
+use futures_util::stream::FuturesUnordered;
 use loompad_protocol::{
     Agent, AgentCommand, AgentId, Code, Environment, Finding, Helper, HelperChoice, Lookup, Model,
     NewAgent, Origin, Overview, Place, Problem, Project, ProjectId, ProjectState, Setting,
@@ -146,11 +148,14 @@ impl Engine {
 
     /// Answers a process that descends from an agent, from that agent's chat.
     pub async fn look_up_as(&self, pid: Option<u32>, lookup: Lookup) -> Result<Finding> {
-        let open: Vec<_> = self.projects.lock().await.open.values().cloned().collect();
-        let alive = open.iter().filter(|project| project.is_alive());
-        for (project, pid) in alive.filter_map(|project| Some((project, pid?))) {
+        // All at once, so that a project which is held up does not hold up another's agents.
+        let (open, mut answers) = (self.open_projects().await, FuturesUnordered::new());
+        for (project, pid) in open.iter().filter_map(|project| Some((project, pid?))) {
             let lookup = lookup.clone();
-            if let Some(later) = project.call(move |actor| actor.look_up_as(pid, lookup)).await? {
+            answers.push(project.call(move |actor| actor.look_up_as(pid, lookup)));
+        }
+        while let Some(answer) = answers.next().await {
+            if let Some(later) = answer? {
                 return later.await.map_err(|_| project::stopped())?;
             }
         }
@@ -226,9 +231,8 @@ impl Engine {
         })?;
         self.bridge_news.notify_one();
         if key.starts_with("packet") || key.starts_with("daily_cap") {
-            let projects = self.projects.lock().await;
-            join_all(projects.open.values().map(|it| it.call(|actor| actor.reconsider_holds())))
-                .await;
+            let open = self.open_projects().await;
+            join_all(open.iter().map(|it| it.call(|actor| actor.reconsider_holds()))).await;
         }
         Ok(())
     }
@@ -239,6 +243,10 @@ impl Engine {
 
     pub fn remove_agent(&self, name: &AgentId) -> Result<()> {
         config::edit::remove_agent(self.home(), name)
+    }
+
+    async fn open_projects(&self) -> Vec<ProjectHandle> {
+        self.projects.lock().await.open.values().filter(|it| it.is_alive()).cloned().collect()
     }
 
     fn home(&self) -> &PathBuf {
