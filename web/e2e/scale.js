@@ -1,5 +1,5 @@
-// Times the app's features, for `cargo xtask scale`. A line of input has a feature, a time limit and
-// some words. It is answered with the milliseconds that this took, in a page that was just loaded.
+// Times the app's features, for `cargo xtask scale`. A line of input has a feature and some
+// words. It is answered with the milliseconds that this took, in a page that was just loaded.
 
 import { createInterface } from "node:readline";
 import { browser, page, reload, signIn, time } from "./support/stopwatch.js";
@@ -114,9 +114,8 @@ async function share(words, way) {
 await signIn();
 const home = page.url();
 for await (const line of createInterface(process.stdin)) {
-  const [feature, patience, ...words] = line.split(" ");
+  const [feature, ...words] = line.split(" ");
   await reload(home);
-  await page.evaluate(`patience = ${patience}`);
   // The thread goes on filling in its earlier rows, and no user is quicker than that.
   await page.waitForTimeout(250);
   console.log(await FEATURES[feature](words.join(" ")));

@@ -19,12 +19,13 @@ impl McpClient {
         Self(server)
     }
 
-    /// The text of the tool's answer.
+    /// The text of the tool's answer, or of its refusal.
     #[track_caller]
-    pub fn call(&mut self, tool: &str, arguments: &Value) -> String {
+    pub fn call(&mut self, tool: &str, arguments: &Value) -> Result<String, String> {
         let response = self.0.call("tools/call", &json!({ "name": tool, "arguments": arguments }));
         let text = response["result"]["content"][0]["text"].as_str();
-        text.unwrap_or_else(|| panic!("{response}")).to_owned()
+        let text = text.unwrap_or_else(|| panic!("{response}")).to_owned();
+        if response["result"]["isError"] == true { Err(text) } else { Ok(text) }
     }
 
     /// The server has to end well once its input does.

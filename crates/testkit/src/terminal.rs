@@ -5,7 +5,6 @@ use std::num::NonZero;
 use std::path::Path;
 use std::sync::{Arc, Condvar, Mutex};
 use std::thread;
-use std::time::Duration;
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 use rustix::process::{Pid, Signal, kill_process};
@@ -15,8 +14,6 @@ use crate::{Loom, PATIENCE, Sandbox, wait_until};
 
 /// Its program is killed on drop.
 pub struct Terminal {
-    /// How long a wait for the screen may take.
-    pub patience: Duration,
     child: Mutex<Box<dyn Child + Send + Sync>>,
     keys: Box<dyn Write + Send>,
     drawn: Arc<(Mutex<Drawn>, Condvar)>,
@@ -68,7 +65,6 @@ impl Terminal {
             }
         });
         Self {
-            patience: PATIENCE,
             settings: settings(&*pty.master),
             child: Mutex::new(pty.slave.spawn_command(command).expect("the program should start")),
             keys: pty.master.take_writer().expect("it is open"),
@@ -87,7 +83,7 @@ impl Terminal {
     #[track_caller]
     pub fn wait_until(&self, what: &str, wanted: impl Fn(&vt100::Screen) -> bool) -> String {
         let is_early = |drawn: &mut Drawn| drawn.is_amid_frame() || !wanted(drawn.parser.screen());
-        let waited = self.drawn.1.wait_timeout_while(lock(&self.drawn.0), self.patience, is_early);
+        let waited = self.drawn.1.wait_timeout_while(lock(&self.drawn.0), PATIENCE, is_early);
         let (contents, timed_out) = {
             let (drawn, wait) = waited.expect("the reader should not panic");
             (drawn.parser.screen().contents(), wait.timed_out())

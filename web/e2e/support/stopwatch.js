@@ -7,7 +7,7 @@ export const browser = await chromium.launch(launchOptions);
 export const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
 
 await page.addInitScript(() => {
-  window.patience = 60_000;
+  const patience = 60_000;
   window.acted = 0;
   for (const type of ["click", "keydown", "input"]) {
     addEventListener(type, ({ timeStamp }) => Object.assign(window, { acted: timeStamp }), true);

@@ -76,7 +76,8 @@ pub fn call_over_stdio<const N: usize>(loom: &Loom, calls: [(&str, Value); N]) -
 
 pub fn call_server<const N: usize>(server: Command, calls: [(&str, Value); N]) -> [String; N] {
     let mut client = McpClient::start(server);
-    let texts = calls.map(|(name, arguments)| client.call(name, &arguments));
+    let texts =
+        calls.map(|(name, arguments)| client.call(name, &arguments).unwrap_or_else(|it| it));
     client.close();
     texts
 }

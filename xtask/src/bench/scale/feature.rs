@@ -45,13 +45,17 @@ pub enum Feature {
     Undo,
     /// A route of two steps
     Route,
-    /// Fork at the end
+    /// Fork a short chat beside it
     Fork,
-    /// Compare two agents
+    /// Compare two agents in that
     Compare,
 }
 
 impl Feature {
+    pub fn copies(self) -> bool {
+        matches!(self, Self::Fork | Self::Compare)
+    }
+
     pub fn heading(self) -> String {
         let value = self.to_possible_value();
         value.and_then(|it| it.get_help().map(ToString::to_string)).unwrap_or_default()

@@ -7,8 +7,7 @@ use loompad_testkit::{Loom, Terminal};
 use regex::Regex;
 
 use super::Feature::{self, *};
-use super::screens::{Round, time_each};
-use super::{Timings, Writer};
+use super::{Timer, Timings};
 
 /// Keys, and a pattern of the screen that answers them. In both, `~` stands for the round's words.
 type Step = (&'static str, &'static str);
@@ -52,23 +51,23 @@ const FEATURES: &[(Feature, &[Step])] = &[
     ),
 ];
 
-pub fn measure(loom: &Loom, writer: &mut Writer) -> Result<Timings> {
+pub fn measure(loom: &Loom, timer: Timer) -> Result<Timings> {
     loom.ok(&["config", "set", "routes.pair.steps", r#"["second", "scripted"]"#]);
-    time_each(loom, writer, FEATURES.iter().map(|(feature, _)| *feature), |it| play(loom, &it))
+    timer.time_each(FEATURES, |feature, steps, words| {
+        if feature == ColdOpen {
+            loom.ok(&["down"]);
+        }
+        play(loom, steps, words)
+    })
 }
 
-fn play(loom: &Loom, Round { feature, words, patience }: &Round) -> Result<Duration> {
-    if *feature == ColdOpen {
-        loom.ok(&["down"]);
-    }
-    let steps = FEATURES.iter().filter(|(it, _)| it == feature).flat_map(|(_, steps)| *steps);
+fn play(loom: &Loom, steps: &[Step], words: &str) -> Result<Duration> {
     let pattern = |answer: &str| Regex::new(&format!("(?s){}", answer.replace('~', words)));
     let wait = |terminal: &Terminal, answer: &Regex| {
         terminal.wait_until(answer.as_str(), |screen| answer.is_match(&screen.contents()))
     };
     let (opened, start) = (pattern(OPENED)?, Instant::now());
     let mut terminal = Terminal::spawn(loom, &loom.bin().join("loom"), &[], (120, 40));
-    terminal.patience = *patience;
     let (mut screen, mut taken) = (wait(&terminal, &opened), start.elapsed());
     for (keys, answer) in steps {
         let answer = pattern(answer)?;
