@@ -73,10 +73,13 @@ test("two agents are compared side by side, and one's work is picked", async ({
   await expect(dock(page, "Changes")).toContainText("New file");
   await expectAccessible(page);
   expect(loom.read("proposal.txt")).toBeUndefined();
+  const ownChat = proposals.last().getByRole("link", { name: "Its chat" });
+  await expect(ownChat).toBeVisible();
   await button(proposals.last(), "Pick").click();
   await button(dialog(page, "Take the work of codex"), "Pick").click();
   await expect(page.getByRole("region", { name: "Picked 1 file" })).toBeVisible();
   expect(loom.read("proposal.txt")).toBe("");
+  await expect(ownChat).toBeHidden();
 });
 
 test("a route takes the composer's mode, starts once, and is resumed and aborted", async ({

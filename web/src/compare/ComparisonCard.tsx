@@ -94,9 +94,12 @@ function Proposal({ path, candidate }: { path: ComparisonPath; candidate: Candid
       </div>
       <div className="row small muted">
         <span className="grow truncate">{usage(candidate.usage)}</span>
-        <Link to={{ chat }} className="list-row small">
-          Its chat
-        </Link>
+        {/* A candidate's chat is closed with its tree. */}
+        {candidate.path && (
+          <Link to={{ chat }} className="list-row small">
+            Its chat
+          </Link>
+        )}
         {!picked && (
           <Button
             size="xs"
