@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect } from "react";
+import { type ReactNode, useLayoutEffect } from "react";
 import { AgentKindsProvider } from "../agents/AgentKindsProvider";
 import { Palette } from "../palette/Palette";
 import { DialogHost } from "./DialogHost";
@@ -11,7 +11,8 @@ import { WorkplaceContext } from "./workplace";
 
 /** The shell of a wide window. */
 export function View(): ReactNode {
-  useEffect(listenForShortcuts, []);
+  // Before the first paint, so that no key is lost at the sight of it.
+  useLayoutEffect(listenForShortcuts, []);
   const located = useLocated({ lands: true });
   const hasPalette = useDialog((state) => state.dialog?.kind === "palette");
   return (
