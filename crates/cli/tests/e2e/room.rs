@@ -112,7 +112,7 @@ fn nobody_adds_a_memory_past_the_limit_until_one_is_forgotten() {
     refused(&["remember", "One more."]);
 
     let claim = json!({ "op": "add", "kind": "fact", "text": "The port is 8080.", "evidence": "the port is 8080" });
-    assert_has(&McpClient::start(loom.cli(&["mcp"])).call("remember", &claim), full);
+    assert_has(&McpClient::start(loom.cli(&["mcp"])).call("remember", &claim).unwrap_err(), full);
     loom.model().script([Reply::mcp("loom", "remember", claim)]);
     loom.send(Agent::Claude, "Note that the port is 8080.");
     assert_has(&loom.model().last_request().tool_results().concat(), full);

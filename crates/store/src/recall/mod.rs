@@ -15,6 +15,8 @@ mod terms;
 mod topics;
 
 use loompad_protocol::ChatId;
+use rusqlite::types::Value;
+use rusqlite::{Row, params_from_iter};
 
 pub use self::files::FileState;
 pub use self::hidden::{PACKET_CLOSING, PACKET_OPENING, without_packets};
@@ -33,15 +35,15 @@ use crate::sql::Sql;
 use crate::{Result, Store};
 
 /// Those with a `chat` column, and their keys.
-const TABLES: [(&str, &str); 8] = [
-    ("entries", "chat, strand, position"),
-    ("statements", "rowid"),
-    ("subjects", "chat, term, event, number"),
-    ("topics", "chat, event"),
-    ("files", "chat, path, author"),
-    ("sessions", "chat, agent"),
-    ("supplied", "chat, agent, event, start, end"),
-    ("revisions", "event, number, likelihood, by_event, by_number"),
+const TABLES: [(&str, &[&str]); 8] = [
+    ("entries", &["chat", "strand", "position"]),
+    ("statements", &["rowid"]),
+    ("subjects", &["chat", "term", "event", "number"]),
+    ("revisions", &["chat", "event", "number", "likelihood", "by_event", "by_number"]),
+    ("topics", &["chat", "event"]),
+    ("files", &["chat", "path", "author"]),
+    ("sessions", &["chat", "agent"]),
+    ("supplied", &["chat", "agent", "event", "start", "end"]),
 ];
 
 pub(crate) fn apply(change: &Change) -> Result<()> {
@@ -53,11 +55,15 @@ pub(crate) fn apply(change: &Change) -> Result<()> {
 
 /// Deletes up to so many of the chat's rows. Returns whether it had any.
 pub(crate) fn forget_some(store: &Store, chat: ChatId, rows: u32) -> Result<bool> {
-    for (table, key) in TABLES {
+    for (table, columns) in TABLES {
+        let (key, values) = (columns.join(", "), vec!["?"; columns.len()].join(", "));
+        let read = |row: &Row| (0..columns.len()).map(|column| row.get(column)).collect();
         let some = format!("SELECT {key} FROM {table} WHERE chat = ? LIMIT ?");
-        let sql = format!("DELETE FROM {table} WHERE ({key}) IN ({some})");
-        store.db.run(&sql, [chat.0, rows.into()])?;
-        if store.db.changes() > 0 {
+        let keys: Vec<Vec<Value>> = store.db.all(&some, [chat.0, rows.into()], read)?;
+        // One by one. Given a list of keys, SQLite may go through all of the chat's rows.
+        let delete = format!("DELETE FROM {table} WHERE ({key}) = ({values})");
+        keys.iter().try_for_each(|key| store.db.run(&delete, params_from_iter(key)))?;
+        if !keys.is_empty() {
             return Ok(true);
         }
     }

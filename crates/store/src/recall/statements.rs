@@ -71,7 +71,8 @@ const COLUMNS: &str = "event, start, end, kind, coalesce(digest, text), about_ev
     pinned IS NOT NULL AND unpinned IS NULL, retired, position, run, voice, number, count,
     digest IS NOT NULL, weight, iif(revised, (
         SELECT json_group_array(json_array(by_event, by_number)) FROM (
-            SELECT by_event, by_number FROM revisions WHERE event = item.event AND number = item.number
+            SELECT by_event, by_number FROM revisions
+            WHERE chat = item.chat AND event = item.event AND number = item.number
             ORDER BY likelihood DESC, by_event DESC, by_number DESC LIMIT 3)), NULL)";
 
 impl Store {

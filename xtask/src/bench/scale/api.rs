@@ -36,7 +36,7 @@ async fn round(project: &ProjectClient, feature: Feature, words: &str) -> Result
     match feature {
         Handoff => turn(project, chat, "second", &script).await?,
         Diff | Undo => {
-            turn(project, chat, "scripted", &format!("shell echo {words} >> file")).await?
+            turn(project, chat, "scripted", &format!("shell echo {words} >> file")).await?;
         }
         _ => {}
     }
@@ -67,7 +67,7 @@ async fn round(project: &ProjectClient, feature: Feature, words: &str) -> Result
         Usage => _ = project.usage(&Default::default()).await?,
         Pin => _ = project.pin(chat, &text).await?,
         Remember => {
-            _ = project.remember(&vantage, &[NewMemory { text, ..Default::default() }]).await?
+            project.remember(&vantage, &[NewMemory { text, ..Default::default() }]).await?;
         }
         Recall => {
             project

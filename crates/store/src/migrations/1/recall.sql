@@ -66,7 +66,7 @@ CREATE TABLE revisions (
     likelihood INTEGER NOT NULL,
     by_event   INTEGER NOT NULL,
     by_number  INTEGER NOT NULL,
-    PRIMARY KEY (event, number, likelihood, by_event, by_number)
+    PRIMARY KEY (chat, event, number, likelihood, by_event, by_number)
 ) STRICT, WITHOUT ROWID;
 
 -- `last` is the last message that was counted, and `words` the most frequent so far.
