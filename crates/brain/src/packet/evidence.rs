@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::HashSet;
 use loompad_protocol::{Body, ChatId, Excerpt, HitKind, RunId, Span, ToolKind};
-use loompad_store::{Result, Shelf, Store, abridge, subjects};
+use loompad_store::{PassageId, Result, Shelf, Store, abridge, subjects};
 
 use super::Recipient;
 use super::room::Room;
@@ -54,6 +54,8 @@ impl Bar {
 /// A request's queries, each with what it found once it has been run.
 pub struct Leads {
     chat: ChatId,
+    /// The request's own passages. They match best, and would make any answer look like a repeat.
+    own: Vec<PassageId>,
     queries: Vec<(Query, OnceLock<Vec<Found>>)>,
     /// Their places, the largest first so that threads end together, and how many have been begun.
     order: Vec<usize>,
@@ -61,12 +63,14 @@ pub struct Leads {
 }
 
 impl Leads {
-    pub fn new(recipient: &Recipient) -> Self {
+    pub fn new(store: &Store, recipient: &Recipient) -> Result<Self> {
+        let Recipient { chat, request, .. } = *recipient;
+        let own = request.map_or(Ok(Vec::new()), |message| store.passages_of(chat, message))?;
         let queries = queries(recipient.request_text);
         let mut order = Vec::from_iter(0..queries.len());
         order.sort_unstable_by_key(|&at| Reverse(queries[at].size()));
         let queries = queries.into_iter().map(|query| (query, OnceLock::new())).collect();
-        Self { chat: recipient.chat, queries, order, begun: AtomicUsize::new(0) }
+        Ok(Self { chat, own, queries, order, begun: AtomicUsize::new(0) })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -77,7 +81,7 @@ impl Leads {
     pub fn follow(&self, store: &Store) -> Result<()> {
         while let Some(&next) = self.order.get(self.begun.fetch_add(1, Relaxed)) {
             let (query, found) = &self.queries[next];
-            let ranking = Ranking::new(store, query, Some(self.chat))?;
+            let ranking = Ranking::new(store, query, Some(self.chat), &self.own)?;
             let mut all = Vec::new();
             for (shelf, depth) in DEPTHS {
                 all.extend(ranking.read(&[shelf], depth, "")?);
@@ -158,12 +162,14 @@ fn is_evidence(found: &Found) -> bool {
     }
 }
 
-/// The most telling first, and without those that only say the same again.
+/// The most telling first, and without those that only say the same again. An answer has most of its
+/// question's words, so the user's are compared only with each other.
 fn distinct(found: Vec<Found>) -> Vec<Found> {
     let mut scored: Vec<_> = found.into_iter().map(|found| (promise(&found), found)).collect();
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let mut said: Vec<HashSet<String>> = Vec::new();
+    let mut sides: [Vec<HashSet<String>>; 2] = Default::default();
     let is_new = |found: &Found| {
+        let said = &mut sides[usize::from(found.kind == HitKind::User)];
         let terms = subjects(&found.passage[sentence(found, false)]);
         let repeats =
             said.iter().any(|earlier| terms.difference(earlier).count() * 4 < terms.len());
@@ -243,7 +249,6 @@ impl Gatherer<'_, '_, '_> {
         let (event, entry) = (found.event.id, &statement.entry);
         let is_in_force = statement.position.is_some() && entry.retired.is_none();
         if !is_in_force
-            || Some(event) == self.recipient.request
             || self.words.has(&statement)
             || self.session_has(Excerpt { event, span: entry.span }, statement.run)?
         {

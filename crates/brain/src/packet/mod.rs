@@ -73,7 +73,7 @@ fn choose(store: &Store, recipient: &Recipient) -> Result<Preview> {
         state: State::least_room(store, needs.state)?,
         reserve: below_ceiling.and(recipient.may_condense.then(|| recipient.budget.reserve())),
     };
-    let leads = Leads::new(recipient);
+    let leads = Leads::new(store, recipient)?;
     let missed = if needs.words.is_none() && !leads.is_empty() {
         // All of a chat's words take about as long to read as its evidence does to find.
         let words_first = || {

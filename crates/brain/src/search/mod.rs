@@ -25,7 +25,7 @@ pub fn search(store: &Store, wanted: &SearchQuery) -> Result<Vec<Hit>> {
     let limit = wanted.limit.unwrap_or(DEFAULT_HITS).min(MOST_HITS);
     let query = Query::parse(&wanted.text);
     store.read_at_once(|| {
-        let ranking = Ranking::new(store, &query, wanted.chat)?;
+        let ranking = Ranking::new(store, &query, wanted.chat, &[])?;
         let found = ranking.read(&Shelf::ALL, limit + SPARE, &wanted.text)?;
         found.into_iter().take(limit).map(|found| hit(store, found, &query)).collect()
     })

@@ -55,20 +55,26 @@ pub struct Ranking<'a> {
 }
 
 impl<'a> Ranking<'a> {
-    pub fn new(store: &'a Store, query: &'a Query, chat: Option<ChatId>) -> Result<Self> {
+    /// The `ignored` passages are not found, and make no word seem more common.
+    pub fn new(
+        store: &'a Store,
+        query: &'a Query,
+        chat: Option<ChatId>,
+        ignored: &[PassageId],
+    ) -> Result<Self> {
         let mut ranking = Self { store, query, weights: Vec::new(), passages: HashMap::default() };
         let total = store.count_passages(chat, 4 * POSTINGS)?;
         let rarity = |count: usize| ((total as f32 + 2.0) / (count as f32 + 0.5)).ln();
         let (mut is_partial, mut has_each) = (false, true);
         for (bit, clause) in query.clauses.iter().enumerate() {
-            let count = ranking.fetch(clause, 1 << bit, chat)?;
+            let count = ranking.fetch(clause, 1 << bit, chat, ignored)?;
             is_partial |= count >= POSTINGS;
             has_each &= count > 0;
             ranking.weights.push(rarity(count) / rarity(1));
         }
         // An old passage can have every word, yet be among the newest for none of them.
         if is_partial && has_each && query.clauses.len() > 1 {
-            ranking.fetch(&query.everything(), ClauseSet::MAX, chat)?;
+            ranking.fetch(&query.everything(), ClauseSet::MAX, chat, ignored)?;
         }
         Ok(ranking)
     }
@@ -104,8 +110,19 @@ impl<'a> Ranking<'a> {
         Ok(found)
     }
 
-    fn fetch(&mut self, clause: &Clause, bits: ClauseSet, chat: Option<ChatId>) -> Result<usize> {
-        let found = self.store.passages_with(&self.query.alternatives(clause), chat, POSTINGS)?;
+    fn fetch(
+        &mut self,
+        clause: &Clause,
+        bits: ClauseSet,
+        chat: Option<ChatId>,
+        ignored: &[PassageId],
+    ) -> Result<usize> {
+        let mut found = self.store.passages_with(
+            &self.query.alternatives(clause),
+            chat,
+            POSTINGS + ignored.len(),
+        )?;
+        found.retain(|id| !ignored.contains(id));
         found.iter().for_each(|&id| *self.passages.entry(id).or_default() |= bits);
         Ok(found.len())
     }

@@ -194,6 +194,29 @@ fn an_old_detail_comes_back_when_the_request_bears_on_it() {
     assert_lacks(&chat.packet("Carry on."), "40 hours");
 }
 
+/// A turn's request is in the log already, where a preview's is not.
+#[test]
+fn a_request_does_not_stand_in_the_way_of_its_own_answer() {
+    let mut chat = TestChat::new();
+    chat.reply("The staging osprey gateway listens on port 7421.");
+    chat.chatter(400);
+    let request = "Staging osprey gateway listens on which port, 1 or 2?";
+
+    assert!(chat.packet(request).text.contains("port 7421"));
+    assert!(chat.turn("codex", request).text.contains("port 7421"));
+}
+
+#[test]
+fn a_question_that_was_asked_before_does_not_hide_its_answer() {
+    let chat = TestChat::new();
+    let question = "Staging osprey gateway listens on which port, 1 or 2?";
+    chat.user(question);
+    chat.reply("The staging osprey gateway listens on port 7421.");
+    chat.chatter(400);
+
+    assert!(chat.packet(question).text.contains("port 7421"));
+}
+
 #[test]
 fn secrets_and_earlier_packets_do_not_travel_on() {
     let chat = TestChat::new();

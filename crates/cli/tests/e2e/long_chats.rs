@@ -179,7 +179,7 @@ fn the_project_goes_on_during_a_fork_which_leaves_nothing_if_it_is_cut_off() {
 #[test]
 fn a_request_waits_while_its_chat_is_copied_for_a_comparison() {
     let loom = long_chat();
-    let comparing = begin_copy(&loom, &["compare", "-a", "a", "-a", "a", "say Both."]);
+    let comparing = begin_copy(&loom, &["compare", "-a", "a", "-a", "a", "say step4321"]);
 
     loom.ok(&["pin", "Ship on Friday."]);
     let meanwhile = loom.detach(&["-a", "a", "say Meanwhile."]);
@@ -192,6 +192,11 @@ fn a_request_waits_while_its_chat_is_copied_for_a_comparison() {
     let packet = loom.ok(&["--chat", "3", "context"]);
     assert_has(&packet, "Ship on Friday.");
     assert_count(&packet, "Meanwhile.", 0);
+    let first_packet =
+        loom.json::<Event>(&["--chat", "3", "log", "-n", "20"]).into_iter().find_map(|it| {
+            if let Body::PacketPrepared { packet, .. } = it.body { Some(packet) } else { None }
+        });
+    assert_has(&first_packet.unwrap(), "step4321");
 }
 
 #[test]

@@ -16,7 +16,7 @@ use crate::{Result, now};
 /// How long one slice may keep the actor.
 const SLICE: Duration = Duration::from_millis(20);
 
-/// A fork that takes more slices than this leaves the rest to be indexed afterwards.
+/// A copy that takes more slices than this is indexed afterwards, which takes less in all.
 const SHORT_SLICES: u32 = 25;
 
 /// Gets the replicas once they are whole, with all else committed. It shows each with an
@@ -113,12 +113,11 @@ impl ProjectActor {
         self.queue_is_stale = true;
     }
 
-    /// Returns whether all the replicas are whole.
+    /// Returns whether all the replicas are ready.
     fn copy_slice(&mut self, forking: &mut Forking) -> Result<bool> {
         let Forking { are_candidates, slices, end, replicas, .. } = forking;
         *slices += 1;
-        let load =
-            if *are_candidates || *slices <= SHORT_SLICES { Load::Usual } else { Load::Bulk };
+        let load = if *slices <= SHORT_SLICES { Load::Usual } else { Load::Bulk };
         self.journal.flush()?;
         let (store, deadline) = (self.store(), Instant::now() + SLICE);
         let (mut transaction, mut are_whole) = (store.begin(now(), Durability::Crash)?, true);
@@ -128,6 +127,9 @@ impl ProjectActor {
         }
         transaction.commit_as(load)?;
         self.journal.index_is_behind |= load == Load::Bulk;
+        if are_whole && *are_candidates && load == Load::Bulk {
+            return self.index_some().map(|has_more| !has_more);
+        }
         Ok(are_whole)
     }
 }

@@ -76,18 +76,37 @@ impl Store {
         let expression = alternatives.iter().map(all).collect::<Vec<_>>().join(" OR ");
         let sql = "SELECT rowid FROM terms WHERE terms MATCH ? AND rowid >= ? AND rowid < ?
                    ORDER BY rowid DESC LIMIT ?";
-        let Range { start, end } = scope(chat);
-        let below = |end: i64| {
-            self.db.all(sql, params![expression, start, end, limit as i64], |row| {
-                row.get(0).map(PassageId)
-            })
+        let scopes = if chat.is_some() { vec![scope(chat)] } else { self.open_scopes()? };
+        let below = |end: i64| -> Result<Vec<PassageId>> {
+            let mut found = Vec::new();
+            for ids in scopes.iter().rev().filter(|ids| ids.start < end) {
+                let room @ 1.. = limit - found.len() else { break };
+                let bounds = params![expression, ids.start, ids.end.min(end), room as i64];
+                found.extend(self.db.all(sql, bounds, |row| row.get(0).map(PassageId))?);
+            }
+            Ok(found)
         };
-        let mut found = below(end)?;
+        let mut found = below(i64::MAX)?;
         if let Some(&last) = found.last().filter(|_| found.len() == limit) {
             let is_talk = last.shelf() == Shelf::Talk;
             found.extend(below(if is_talk { last.0 / SHELF_IDS * SHELF_IDS } else { last.0 })?);
         }
         Ok(found)
+    }
+
+    /// All ids but those of chats that nobody can open, whose copies would crowd out the originals.
+    fn open_scopes(&self) -> Result<Vec<Range<i64>>> {
+        let mut shut = [self.closed_candidates()?, self.unfinished_imports()?].concat();
+        shut.extend(self.db.all("SELECT chat FROM unerased", [], |row| row.get(0).map(ChatId))?);
+        shut.sort();
+        let (mut scopes, mut rest) = (Vec::new(), scope(None));
+        for gap in shut.into_iter().map(|chat| scope(Some(chat))) {
+            scopes.push(rest.start..gap.start);
+            rest.start = gap.end;
+        }
+        scopes.push(rest);
+        scopes.retain(|ids| !ids.is_empty());
+        Ok(scopes)
     }
 
     /// How many passages there are, counting no further than `limit`.
@@ -120,6 +139,14 @@ impl Store {
     pub(crate) fn index_is_behind(&self) -> Result<bool> {
         let sql = "SELECT true FROM events WHERE id > (SELECT through FROM indexed)";
         Ok(self.db.value(sql, [])?.unwrap_or(false))
+    }
+
+    /// Those of one of the chat's messages, which is found quickly if it is recent.
+    pub fn passages_of(&self, chat: ChatId, message: EventId) -> Result<Vec<PassageId>> {
+        let Range { start, end } = Shelf::Talk.ids(chat);
+        let sql = "SELECT id FROM passages WHERE event = ?3 AND id < ?2 AND id > coalesce(
+            (SELECT id FROM passages WHERE id >= ?1 AND id < ?2 AND event < ?3 ORDER BY id DESC), ?1)";
+        self.db.all(sql, [start, end, message.0], |row| row.get(0).map(PassageId))
     }
 
     /// A passage's event, and its place in that event's [`searchable`] text.

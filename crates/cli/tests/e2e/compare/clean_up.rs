@@ -1,6 +1,9 @@
 //! Candidates' trees go, and no work with them that the user has not let go of.
 
-use loompad_protocol::{ComparisonSummary, KeptTree};
+use std::collections::BTreeSet;
+
+use loompad_protocol::{ComparisonSummary, Hit, KeptTree};
+use serde_json::json;
 
 use super::*;
 
@@ -95,4 +98,19 @@ fn a_copy_of_the_history_neither_continues_a_candidate_nor_removes_its_tree() {
     loom.ok(&["compare", "discard", "--force"]);
 
     assert!(tree.exists());
+}
+
+#[test]
+fn a_search_of_all_chats_leads_to_none_that_is_closed() {
+    let loom = repository();
+    import(&loom, (0..600).map(|n| json!({ "type": "assistant", "text": format!("osprey {n}") })));
+    compare(&loom, &["-a", "a", "-a", "b", "say heron"]);
+    loom.ok(&["compare", "discard"]);
+    loom.ok(&["chat", "new"]);
+    loom.ok(&["pin", "osprey"]);
+
+    let hits = loom.json::<Hit>(&["search", "--all-chats", "osprey"]);
+
+    let chats = BTreeSet::from_iter(hits.iter().map(|hit| hit.chat));
+    assert_eq!(chats, loom.json::<Chat>(&["chat", "list"]).iter().map(|it| it.id).collect());
 }
