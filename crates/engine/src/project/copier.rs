@@ -19,7 +19,7 @@ pub(super) struct Replica {
     source: ChatId,
     /// The last of the source's events that was looked at.
     read: EventId,
-    /// The new id of each event that was copied.
+    /// The new id of each event that was copied, but for tools' work, which no other event names.
     copies: HashMap<EventId, EventId>,
     messages: HashMap<RequestId, EventId>,
 }
@@ -168,9 +168,12 @@ impl Copier<'_, '_> {
     }
 
     fn copy(&mut self, Event { id, ts, agent, body, .. }: Event) -> Result<EventId> {
+        let is_tools_work = matches!(body, Body::ToolResult(_) | Body::FileEdit(_));
         let event = NewEvent { chat: Some(self.replica.chat), agent, run: None, body };
         let copy = self.transaction.append_at(ts, event, None)?.id;
-        self.replica.copies.insert(id, copy);
+        if !is_tools_work {
+            self.replica.copies.insert(id, copy);
+        }
         Ok(copy)
     }
 }
